@@ -1,0 +1,28 @@
+/* Many allocations that end together. A zeroed arena is empty and ready. One thread at a time. */
+#pragma once
+
+#include "base/span.h"
+
+struct arena {
+    struct arena_block *blocks;
+    uint8_t *next;
+    size_t room;
+    size_t size; /* of all blocks */
+};
+
+/* Aligned for any of our types, and not zeroed. */
+__attribute__((returns_nonnull)) void *arena_allocate(struct arena *arena, size_t size);
+
+/* `count` zeroed items. */
+__attribute__((returns_nonnull)) void *arena_new(struct arena *arena, size_t count, size_t size);
+
+struct span arena_copy(struct arena *arena, struct span bytes);
+
+/* A copy with a NUL after it. */
+char *arena_text(struct arena *arena, struct span text);
+
+/* Ends every allocation, and keeps the newest block for the next ones. */
+void arena_reset(struct arena *arena);
+
+/* Ends every allocation, and leaves the arena empty and ready. */
+void arena_free(struct arena *arena);

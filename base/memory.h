@@ -1,0 +1,13 @@
+/* Allocation that cannot fail: every queue and request is bounded, so running out of memory means
+ * that the machine has, and the process aborts. Release with free(). Any thread. */
+#pragma once
+
+#include <stddef.h>
+
+/* `count` zeroed items. */
+__attribute__((returns_nonnull)) void *memory_new(size_t count, size_t size);
+
+/* As realloc(); new bytes are not set. */
+__attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t size);
+
+__attribute__((returns_nonnull)) char *memory_copy_text(const char *text);

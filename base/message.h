@@ -1,0 +1,33 @@
+/* protobuf-c messages in arenas and buffers. Any thread. */
+#pragma once
+
+#include <protobuf-c/protobuf-c.h>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+
+/* Decodes `bytes` into `arena`. NULL if they are malformed, or if the arena would pass
+ * `max_arena_bytes`. A string is cut at its first NUL: see `message_check`. */
+void *message_unpack(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
+                     struct arena *arena, size_t max_arena_bytes);
+
+/* Refuses, naming the field, what protobuf-c would let through or change silently: a string with
+ * a NUL or invalid UTF-8, and an unknown enum value. Malformed bytes too. */
+MUST_USE enum status message_check(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
+                                   struct error *error);
+
+/* A message with its default values. */
+void *message_new(const ProtobufCMessageDescriptor *descriptor, struct arena *arena);
+
+/* Adds the encoding of `message` to `output`. Encodings that follow each other merge. */
+void message_pack(const void *message, struct buffer *output);
+
+static inline struct span message_span(ProtobufCBinaryData bytes)
+{
+    return span_of(bytes.data, bytes.len);
+}
+
+static inline ProtobufCBinaryData message_bytes(struct span bytes)
+{
+    return (ProtobufCBinaryData){bytes.size, (uint8_t *)bytes.data};
+}

@@ -1,0 +1,57 @@
+#include "base/text.h"
+
+#include <strings.h>
+#include <unistr.h>
+
+bool text_is_utf8(struct span text)
+{
+    return text.size == 0 || u8_check(text.data, text.size) == NULL;
+}
+
+bool text_is_control(uint32_t character)
+{
+    return character < 0x20 || (character >= 0x7f && character < 0xa0);
+}
+
+const char *text_name_fault(struct span text, size_t max_bytes)
+{
+    if (text.size == 0)
+        return "is empty";
+    if (text.size > max_bytes)
+        return "is too long";
+    for (size_t at = 0; at < text.size;) {
+        ucs4_t character = text.data[at];
+        int size = character < 0x80 ? 1 : u8_mbtoucr(&character, text.data + at, text.size - at);
+        if (size < 0)
+            return "is not valid UTF-8";
+        if (text_is_control(character))
+            return "holds a control character";
+        at += (size_t)size;
+    }
+    return NULL;
+}
+
+void text_cut_at_invalid(char *text)
+{
+    const uint8_t *invalid = u8_check((const uint8_t *)text, strlen(text));
+    if (invalid != NULL)
+        text[invalid - (const uint8_t *)text] = '\0';
+}
+
+static bool ends_with_ignoring_case(struct span text, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    return text.size >= size &&
+           strncasecmp((const char *)text.data + text.size - size, suffix, size) == 0;
+}
+
+bool text_is_json_media_type(struct span content_type)
+{
+    static const char json[] = "application/json";
+    struct span type = span_of(content_type.data, 0);
+    while (type.size < content_type.size && type.data[type.size] != ';' &&
+           type.data[type.size] != ' ')
+        type.size++;
+    return (type.size == strlen(json) && ends_with_ignoring_case(type, json)) ||
+           ends_with_ignoring_case(type, "+json");
+}

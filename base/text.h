@@ -1,0 +1,23 @@
+/* The rules for text that the server and its clients share. Any thread. */
+#pragma once
+
+#include "base/span.h"
+
+enum {
+    NAME_MAX_BYTES = 255
+};
+
+bool text_is_utf8(struct span text);
+
+/* C0, DEL and C1. */
+bool text_is_control(uint32_t character);
+
+/* Why `text` is not a name of 1 to `max_bytes` bytes of UTF-8 without control characters, as the
+ * end of a sentence, or NULL if it is one. */
+const char *text_name_fault(struct span text, size_t max_bytes);
+
+/* Ends a C string before its first byte that is not UTF-8, such as half a character. */
+void text_cut_at_invalid(char *text);
+
+/* True for "application/json" and any "+json" type, in any case and with any parameters. */
+bool text_is_json_media_type(struct span content_type);

@@ -1,0 +1,116 @@
+/* The primitives of protobuf's encoding, for the places that pass bytes through without decoding
+ * them, and big-endian integers, whose byte order is their numeric order.
+ *
+ * Readers take from the front of `*input` and return false if it is cut short or malformed. */
+#pragma once
+
+#include <endian.h>
+
+#include "base/buffer.h"
+
+enum wire_type {
+    WIRE_VARINT = 0,
+    WIRE_FIXED64 = 1,
+    WIRE_BYTES = 2,
+    WIRE_FIXED32 = 5
+};
+enum {
+    WIRE_VARINT_MAX_BYTES = 10
+};
+
+struct wire_field {
+    uint32_t number;
+    enum wire_type type;
+    uint64_t integer;  /* of a WIRE_VARINT */
+    struct span bytes; /* of the others */
+};
+
+static inline bool wire_read_varint(struct span *input, uint64_t *value)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < input->size && i < WIRE_VARINT_MAX_BYTES; i++) {
+        sum |= (uint64_t)(input->data[i] & 0x7f) << (7 * i);
+        if (input->data[i] < 0x80) {
+            *value = sum;
+            *input = span_from(*input, i + 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+static inline bool wire_read_fixed(struct span *input, uint64_t size, struct span *bytes)
+{
+    if (size > input->size)
+        return false;
+    *bytes = span_of(input->data, size);
+    *input = span_from(*input, size);
+    return true;
+}
+
+/* Bytes after their length. */
+static inline bool wire_read_bytes(struct span *input, struct span *bytes)
+{
+    uint64_t size;
+    return wire_read_varint(input, &size) && wire_read_fixed(input, size, bytes);
+}
+
+static inline bool wire_read_field(struct span *input, struct wire_field *field)
+{
+    uint64_t tag;
+    if (!wire_read_varint(input, &tag) || tag < 8 || tag > UINT32_MAX)
+        return false;
+    *field = (struct wire_field){.number = (uint32_t)(tag >> 3), .type = (enum wire_type)(tag & 7)};
+    if (field->type == WIRE_BYTES)
+        return wire_read_bytes(input, &field->bytes);
+    if (field->type == WIRE_VARINT)
+        return wire_read_varint(input, &field->integer);
+    return (field->type == WIRE_FIXED64 && wire_read_fixed(input, 8, &field->bytes)) ||
+           (field->type == WIRE_FIXED32 && wire_read_fixed(input, 4, &field->bytes));
+}
+
+static inline void wire_add_varint(struct buffer *output, uint64_t value)
+{
+    uint8_t *start = buffer_reserve(output, WIRE_VARINT_MAX_BYTES);
+    uint8_t *at = start;
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t)(value | 0x80);
+    *at++ = (uint8_t)value;
+    output->size += (size_t)(at - start);
+}
+
+static inline void wire_add_bytes(struct buffer *output, struct span bytes)
+{
+    wire_add_varint(output, bytes.size);
+    buffer_add(output, bytes);
+}
+
+static inline void wire_add_tag(struct buffer *output, uint32_t number, enum wire_type type)
+{
+    wire_add_varint(output, (uint64_t)number << 3 | type);
+}
+
+static inline void wire_add_integer_field(struct buffer *output, uint32_t number, uint64_t value)
+{
+    wire_add_tag(output, number, WIRE_VARINT);
+    wire_add_varint(output, value);
+}
+
+static inline void wire_add_bytes_field(struct buffer *output, uint32_t number, struct span bytes)
+{
+    wire_add_tag(output, number, WIRE_BYTES);
+    wire_add_bytes(output, bytes);
+}
+
+static inline void big_endian_put(uint8_t *bytes, uint64_t value)
+{
+    value = htobe64(value);
+    memcpy(bytes, &value, sizeof value);
+}
+
+static inline uint64_t big_endian_get(const uint8_t *bytes)
+{
+    uint64_t value;
+    memcpy(&value, bytes, sizeof value);
+    return be64toh(value);
+}
