@@ -1,0 +1,37 @@
+/* What the library's files share, and its users do not see. */
+#pragma once
+
+#include <grpc/grpc.h>
+
+#include "base/span.h"
+#include "base/status.h"
+
+struct quipu {
+    char *address;
+    int64_t timeout_ms;
+    /* gRPC sets retries by channel and method, but only the request tells whether they are safe. */
+    grpc_channel *plain;
+    grpc_channel *retrying;
+};
+
+/* Waits, on the caller's pluck queue, until `channel` is connected or has failed to connect. */
+MUST_USE bool quipu_connect(grpc_channel *channel, grpc_completion_queue *queue);
+
+/* Fills `error` from the Failure in a call's trailers. False if they hold none. */
+MUST_USE bool quipu_error_from_trailers(const grpc_metadata_array *trailers, struct error *error);
+
+static inline gpr_timespec quipu_deadline(int64_t after_ms)
+{
+    return gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), gpr_time_from_millis(after_ms, GPR_TIMESPAN));
+}
+
+static inline bool quipu_await(grpc_completion_queue *queue, void *tag)
+{
+    return grpc_completion_queue_pluck(queue, tag, gpr_inf_future(GPR_CLOCK_MONOTONIC), NULL)
+        .success;
+}
+
+static inline struct span quipu_slice_span(const grpc_slice *slice)
+{
+    return span_of(GRPC_SLICE_START_PTR(*slice), GRPC_SLICE_LENGTH(*slice));
+}
