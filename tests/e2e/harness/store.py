@@ -1,0 +1,166 @@
+"""The generated stubs with less to type. It builds requests and raises errors, and no more."""
+
+import json
+from contextlib import contextmanager
+
+import grpc
+from grpc_status import rpc_status
+
+from harness.server import PATIENCE_S
+from quipu.v1 import admin_pb2, admin_pb2_grpc, event_store_pb2, event_store_pb2_grpc
+from quipu.v1.append_pb2 import AppendCondition, AppendRequest, StreamAppend
+from quipu.v1.event_pb2 import NewEvent, Query
+from quipu.v1.failure_pb2 import Failure, Reason
+
+ANY = "any"
+
+
+def event(type="Happened", data=b"{}", **fields):
+    """`data` is bytes, or a value to write as JSON."""
+    data = data if isinstance(data, bytes) else json.dumps(data).encode()
+    return NewEvent(type=type, data=data, **fields)
+
+
+def blob(size, **fields):
+    return event(data=bytes(size), content_type="application/octet-stream", **fields)
+
+
+def part(stream, events, expect=ANY):
+    expectation = {"any_version": True} if expect == ANY else {"expected_version": expect}
+    return StreamAppend(stream=stream, events=events, **expectation)
+
+
+def request(*parts, key="", condition=None):
+    return AppendRequest(streams=parts, idempotency_key=key, condition=condition)
+
+
+def query(*items, **item):
+    """Of the items given as dicts, or of the one given as keywords."""
+    return Query(items=[item] if item else items)
+
+
+def unless(matching, after=0):
+    return AppendCondition(query=matching, after_position=after)
+
+
+def reason_of(failure):
+    return Reason.Name(failure.reason).removeprefix("REASON_")
+
+
+def positions(events):
+    return [event.position for event in events]
+
+
+class Refused(Exception):
+    """An error of the server's own, which has a `Failure`. Others stay `grpc.RpcError`."""
+
+    def __init__(self, code, failure):
+        super().__init__(f"{code.name}: {failure}")
+        self.code = code
+        self.failure = failure
+        self.reason = reason_of(failure)
+
+
+class Conflict(Refused):
+    @property
+    def actual(self):
+        return self.failure.actual_version
+
+
+@contextmanager
+def typed_errors():
+    try:
+        yield
+    except grpc.RpcError as error:
+        status = rpc_status.from_call(error)
+        if status is None:
+            raise
+        failure = Failure()
+        (detail,) = status.details
+        assert detail.Unpack(failure)
+        assert failure.code == status.code
+        assert failure.message
+        kind = Conflict if error.code() == grpc.StatusCode.ABORTED else Refused
+        raise kind(error.code(), failure) from None
+
+
+class Responses:
+    """The responses of a Read or a Subscribe. Dropping it cancels the call."""
+
+    def __init__(self, call):
+        self.call = call
+        self.last = None
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        with typed_errors():
+            self.last = next(self.call)
+        return self.last
+
+    def take(self, count):
+        """The events of the next responses, until there are at least `count`."""
+        events = []
+        while len(events) < count:
+            events += next(self).events
+        return events
+
+    def until(self, position):
+        """The events of a subscription's next responses, until one has reached `position`."""
+        events = list(next(self).events)
+        while self.last.position < position:
+            events += next(self).events
+        return events
+
+    def cancel(self):
+        self.call.cancel()
+
+
+class Store:
+    """Follows `server` through its restarts, unless it is given a channel of its own."""
+
+    def __init__(self, server, channel=None):
+        self.server = server
+        self._channel = channel
+
+    @property
+    def channel(self):
+        return self._channel or self.server.channel
+
+    @property
+    def stub(self):
+        return event_store_pb2_grpc.EventStoreStub(self.channel)
+
+    def append(self, stream, events, expect=ANY, **options):
+        return self.send(request(part(stream, events, expect), **options))
+
+    def send(self, append):
+        with typed_errors():
+            return self.stub.Append(append, timeout=PATIENCE_S)
+
+    def batch(self, appends, **fields):
+        batch = event_store_pb2.AppendBatchRequest(appends=appends, **fields)
+        with typed_errors():
+            return self.stub.AppendBatch(batch, timeout=PATIENCE_S).results
+
+    def read_responses(self, stream="", **fields):
+        read = event_store_pb2.ReadRequest(stream=stream, **fields)
+        return Responses(self.stub.Read(read, timeout=PATIENCE_S))
+
+    def read(self, stream="", **fields):
+        return [e for response in self.read_responses(stream, **fields) for e in response.events]
+
+    def subscribe(self, stream="", **fields):
+        subscribe = event_store_pb2.SubscribeRequest(stream=stream, **fields)
+        return Responses(self.stub.Subscribe(subscribe, timeout=4 * PATIENCE_S))
+
+    def list_streams(self, **fields):
+        page = event_store_pb2.ListStreamsRequest(**fields)
+        with typed_errors():
+            return self.stub.ListStreams(page, timeout=PATIENCE_S)
+
+    def info(self):
+        admin = admin_pb2_grpc.AdminStub(self.channel)
+        with typed_errors():
+            return admin.Info(admin_pb2.InfoRequest(), timeout=PATIENCE_S)
