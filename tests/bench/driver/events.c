@@ -1,0 +1,81 @@
+#include "tests/bench/driver/events.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+
+/* Enough that a compressed block seldom holds the same payload twice. */
+enum {
+    PAYLOADS = 16384
+};
+
+static const char *const types[] = {"OrderPlaced",   "ItemAdded",    "ItemRemoved",
+                                    "AddressChosen", "PaymentTaken", "OrderShipped"};
+static const char *const words[] = {
+    "after", "bell",   "blue",   "box",    "call",   "corner", "door",    "early",
+    "floor", "friday", "front",  "garden", "gate",   "gift",   "handle",  "invoice",
+    "keep",  "leave",  "monday", "noon",   "office", "parcel", "please",  "porch",
+    "ring",  "second", "shed",   "side",   "twice",  "under",  "upright", "wrap"};
+
+static uint8_t payloads[PAYLOADS][EVENT_DATA_BYTES];
+
+/* SplitMix64: looks random, and no two inputs give the same output. */
+static uint64_t scatter(uint64_t value)
+{
+    value += 0x9e3779b97f4a7c15;
+    value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
+    value = (value ^ (value >> 27)) * 0x94d049bb133111eb;
+    return value ^ (value >> 31);
+}
+
+static uint64_t draw(uint64_t *state)
+{
+    *state = scatter(*state);
+    return *state;
+}
+
+static const char *draw_word(uint64_t *state)
+{
+    return words[draw(state) % COUNT_OF(words)];
+}
+
+static void add_payload(uint64_t seed, struct buffer *json)
+{
+    const struct span end = span_text("\"}");
+    buffer_printf(json, "{\"customerId\":\"%016" PRIx64 "\"", draw(&seed));
+    buffer_printf(json, ",\"email\":\"%s", draw_word(&seed));
+    buffer_printf(json, "%" PRIu64 "@example.com\"", draw(&seed) % 10000);
+    buffer_printf(json, ",\"sku\":\"%08" PRIX64 "\"", draw(&seed) >> 32);
+    buffer_printf(json, ",\"quantity\":%" PRIu64, 1 + draw(&seed) % 20);
+    buffer_printf(json, ",\"price\":\"%.2f\"", (double)(draw(&seed) % 100000) / 100);
+    buffer_printf(json, ",\"address\":{\"street\":\"%s road", draw_word(&seed));
+    buffer_printf(json, "\",\"postcode\":\"%05" PRIu64 "\"},\"note\":\"", draw(&seed) % 100000);
+    while (json->size < EVENT_DATA_BYTES)
+        buffer_printf(json, "%s ", draw_word(&seed));
+    json->size = EVENT_DATA_BYTES - end.size;
+    buffer_add(json, end);
+}
+
+void events_prepare(void)
+{
+    struct buffer json = {0};
+    for (size_t i = 0; i < PAYLOADS; i++) {
+        json.size = 0;
+        add_payload(i, &json);
+        memcpy(payloads[i], json.data, EVENT_DATA_BYTES);
+    }
+    buffer_free(&json);
+}
+
+void events_name_stream(uint64_t stream, char name[STREAM_NAME_BYTES])
+{
+    (void)snprintf(name, STREAM_NAME_BYTES, "order-%016" PRIx64, scatter(stream));
+}
+
+struct event events_get(uint64_t stream, uint64_t version)
+{
+    uint64_t choice = scatter(scatter(stream) + version);
+    return (struct event){types[choice / PAYLOADS % COUNT_OF(types)],
+                          span_of(payloads[choice % PAYLOADS], EVENT_DATA_BYTES)};
+}

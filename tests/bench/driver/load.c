@@ -1,0 +1,148 @@
+/* Targets are numbered across slots and rounds, and take the streams in turn. So the streams
+ * interleave, and each belongs to one slot, which knows its version without asking. */
+#include "tests/bench/driver/load.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/memory.h"
+
+enum {
+    APPENDS_PER_FILL = 1000
+};
+
+/* A prime: loads visit every stream once a pass, in an order unlike the one of writing. */
+static const uint64_t LOAD_STRIDE = 2654435761;
+
+struct slot {
+    struct operation operation;
+    uint64_t round;
+    double started;
+};
+
+struct generator {
+    const struct system *system;
+    const struct load *load;
+    void *client;
+    struct slot *slots;
+    struct arena arena;
+};
+
+static double seconds_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+struct generator *generator_open(const struct system *system, const char *address,
+                                 const struct load *load)
+{
+    size_t targets = load->action == ACTION_FILL ? APPENDS_PER_FILL : 1;
+    if (load->streams % (load->in_flight * targets) != 0)
+        errx(2, "the number of streams must be a multiple of %zu", load->in_flight * targets);
+
+    struct generator *generator = memory_new(1, sizeof *generator);
+    *generator = (struct generator){system, load, .client = system->open(address, load)};
+    generator->slots = arena_new(&generator->arena, load->in_flight, sizeof(struct slot));
+    for (size_t i = 0; i < load->in_flight; i++) {
+        generator->slots[i].operation = (struct operation){
+            .slot = i,
+            .targets = arena_new(&generator->arena, targets, sizeof(struct target)),
+            .target_count = targets};
+    }
+    return generator;
+}
+
+static void aim(struct target *target, uint64_t number, const struct load *load)
+{
+    target->stream = number % load->streams;
+    if (load->action == ACTION_LOAD)
+        target->stream = target->stream * LOAD_STRIDE % load->streams;
+    target->version = number / load->streams * load->events;
+    events_name_stream(target->stream, target->name);
+}
+
+static void start(struct generator *generator, struct slot *slot)
+{
+    struct operation *operation = &slot->operation;
+    uint64_t number = slot->round++ * generator->load->in_flight + operation->slot;
+    for (size_t i = 0; i < operation->target_count; i++)
+        aim(&operation->targets[i], number * operation->target_count + i, generator->load);
+    operation->events = 0;
+    operation->last_position = 0;
+    slot->started = seconds_on(CLOCK_MONOTONIC);
+    generator->system->start(generator->client, operation);
+}
+
+void operation_receive(struct operation *operation, uint64_t position, struct span data)
+{
+    if (position <= operation->last_position)
+        errx(1, "position %" PRIu64 " came after %" PRIu64, position, operation->last_position);
+    if (data.size != EVENT_DATA_BYTES || data.data[0] != '{')
+        errx(1, "the event at position %" PRIu64 " is not one that was written", position);
+    operation->last_position = position;
+    operation->events++;
+}
+
+static struct slot *finish(struct generator *generator)
+{
+    const struct operation *operation = generator->system->finish(generator->client);
+    uint64_t expected = operation->target_count * generator->load->events;
+    if (operation->events != expected)
+        errx(1, "counted %" PRIu64 " events in place of %" PRIu64, operation->events, expected);
+    return &generator->slots[operation->slot];
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double difference = *(const double *)left - *(const double *)right;
+    return (difference > 0) - (difference < 0);
+}
+
+static void take_percentiles(struct buffer *latencies, struct measurement *measurement)
+{
+    double *seconds = (double *)latencies->data;
+    size_t count = latencies->size / sizeof *seconds;
+    qsort(seconds, count, sizeof *seconds, compare_doubles);
+    measurement->p50_ms = seconds[count / 2] * 1000;
+    measurement->p99_ms = seconds[count * 99 / 100] * 1000;
+}
+
+struct measurement generator_run(struct generator *generator, uint64_t rounds, double seconds)
+{
+    struct measurement measurement = {0};
+    struct buffer latencies = {0};
+    size_t busy = generator->load->in_flight;
+    double cpu_before = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    double began = seconds_on(CLOCK_MONOTONIC);
+    for (size_t i = 0; i < busy; i++)
+        start(generator, &generator->slots[i]);
+    do {
+        struct slot *slot = finish(generator);
+        double now = seconds_on(CLOCK_MONOTONIC);
+        double latency = now - slot->started;
+        buffer_add(&latencies, span_of(&latency, sizeof latency));
+        measurement.events += slot->operation.events;
+        measurement.seconds = now - began;
+        if (slot->round < rounds || measurement.seconds < seconds)
+            start(generator, slot);
+        else
+            busy--;
+    } while (busy > 0);
+    measurement.cpu_seconds = seconds_on(CLOCK_PROCESS_CPUTIME_ID) - cpu_before;
+    take_percentiles(&latencies, &measurement);
+    buffer_free(&latencies);
+    return measurement;
+}
+
+void generator_close(struct generator *generator)
+{
+    generator->system->close(generator->client);
+    arena_free(&generator->arena);
+    free(generator);
+}

@@ -1,0 +1,82 @@
+/* The load driver. It runs ROUNDS operations in each slot and then, unless SECONDS is 0, goes on
+ * for that long. As each of the two phases ends it prints a line of JSON and waits for a line of
+ * input, so that the runner can read the server's CPU time while nothing is in flight. */
+#include <err.h>
+#include <inttypes.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/bench/driver/load.h"
+
+enum {
+    KEPT_BYTES = 64 << 20
+};
+
+static const struct system *const systems[] = {&system_quipu, &system_postgres};
+static const char *const actions[] = {[ACTION_APPEND] = "append",
+                                      [ACTION_FILL] = "fill",
+                                      [ACTION_LOAD] = "load",
+                                      [ACTION_REPLAY] = "replay"};
+
+static const struct system *parse_system(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(systems); i++) {
+        if (strcmp(name, systems[i]->name) == 0)
+            return systems[i];
+    }
+    errx(2, "no system is called %s", name);
+}
+
+static enum action parse_action(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(actions); i++) {
+        if (strcmp(name, actions[i]) == 0)
+            return (enum action)i;
+    }
+    errx(2, "no action is called %s", name);
+}
+
+static double parse_number(const char *text, double least)
+{
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || *end != '\0' || !(number >= least && number <= 1e12))
+        errx(2, "%s is not a number from %g to 1e12", text, least);
+    return number;
+}
+
+static void report(struct measurement measurement)
+{
+    printf("{\"events\":%" PRIu64 ",\"seconds\":%f,\"client_cpu_seconds\":%f,"
+           "\"p50_ms\":%f,\"p99_ms\":%f}\n",
+           measurement.events, measurement.seconds, measurement.cpu_seconds, measurement.p50_ms,
+           measurement.p99_ms);
+    if (fflush(stdout) != 0)
+        err(1, "cannot report");
+    (void)getchar();
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 9)
+        errx(2, "usage: SYSTEM HOST:PORT ACTION IN_FLIGHT STREAMS EVENTS ROUNDS SECONDS");
+    const struct system *system = parse_system(argv[1]);
+    const struct load load = {.action = parse_action(argv[3]),
+                              .in_flight = (size_t)parse_number(argv[4], 1),
+                              .streams = (uint64_t)parse_number(argv[5], 1),
+                              .events = (uint64_t)parse_number(argv[6], 1)};
+    uint64_t rounds = (uint64_t)parse_number(argv[7], 1);
+    double seconds = parse_number(argv[8], 0);
+
+    /* Keep freed memory, or large responses would be paid for in page faults. */
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES / 2);
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
+    events_prepare();
+    struct generator *generator = generator_open(system, argv[2], &load);
+    report(generator_run(generator, rounds, 0));
+    if (seconds > 0)
+        report(generator_run(generator, 0, seconds));
+    generator_close(generator);
+    return 0;
+}

@@ -1,0 +1,51 @@
+/* What the driver needs of a system under test. Everything runs on one thread, and any failure
+ * ends the process with its cause: a run with an error in it has no figure. */
+#pragma once
+
+#include "tests/bench/driver/events.h"
+
+enum action {
+    ACTION_APPEND, /* one append, answered once it is synced */
+    ACTION_FILL,   /* many appends, by the system's bulk path */
+    ACTION_LOAD,   /* read one stream */
+    ACTION_REPLAY  /* read the whole store, in its global order */
+};
+
+struct load {
+    enum action action;
+    size_t in_flight;
+    uint64_t streams;
+    uint64_t events; /* of each append, or that each read must get */
+};
+
+/* A stream to load, or to give the events that follow `version`, if it is still at that. */
+struct target {
+    uint64_t stream;
+    char name[STREAM_NAME_BYTES];
+    uint64_t version;
+};
+
+struct operation {
+    size_t slot; /* below `in_flight`; a slot has one operation at a time */
+    struct target *targets;
+    size_t target_count;
+    uint64_t events; /* that the system has reported as stored, or delivered */
+    uint64_t last_position;
+};
+
+struct system {
+    const char *name;
+    /* Returns a client with a slot for each operation in flight. `load` outlives it. */
+    void *(*open)(const char *address, const struct load *load);
+    /* Sends `operation`, which is borrowed until `finish` returns it. */
+    void (*start)(void *client, struct operation *operation);
+    /* Waits until any operation is complete. */
+    struct operation *(*finish)(void *client);
+    void (*close)(void *client);
+};
+
+extern const struct system system_quipu;
+extern const struct system system_postgres;
+
+/* Checks and counts an event that a read has decoded. */
+void operation_receive(struct operation *operation, uint64_t position, struct span data);

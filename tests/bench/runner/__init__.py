@@ -1,0 +1,1 @@
+"""Runs the same workloads on Quipu and its peers, and compares them."""

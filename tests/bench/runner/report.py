@@ -1,0 +1,88 @@
+"""Reduces runs to medians, and lays them out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from .store import Phase
+from .systems import QUIPU
+
+HEADINGS = (
+    "workload",
+    "system",
+    "events/s",
+    "spread",
+    "p50 ms",
+    "p99 ms",
+    "server us/event",
+    "client us/event",
+    "to best peer",
+)
+NAME_COLUMNS = 2
+
+
+@dataclass(frozen=True)
+class Result:
+    """A line of the JSON output."""
+
+    workload: str
+    system: str
+    events_per_s: int
+    p50_ms: float
+    p99_ms: float
+    spread: float  # the fastest run's rate less the slowest's, as a share of the median
+    server_cpu_us_per_event: float
+    client_cpu_us_per_event: float
+    runs: int
+
+
+def summarize(workload: str, system: str, runs: Sequence[Phase]) -> Result:
+    rates = [run.events / run.seconds for run in runs]
+    server_us = [run.server_cpu_seconds * 1e6 / run.events for run in runs]
+    client_us = [run.client_cpu_seconds * 1e6 / run.events for run in runs]
+    return Result(
+        workload,
+        system,
+        events_per_s=round(median(rates)),
+        p50_ms=round(median(run.p50_ms for run in runs), 3),
+        p99_ms=round(median(run.p99_ms for run in runs), 3),
+        spread=round((max(rates) - min(rates)) / median(rates), 3),
+        server_cpu_us_per_event=round(median(server_us), 3),
+        client_cpu_us_per_event=round(median(client_us), 3),
+        runs=len(runs),
+    )
+
+
+def ratio_to_best_peer(result: Result, results: Sequence[Result]) -> str:
+    peers = [
+        other.events_per_s
+        for other in results
+        if other.workload == result.workload and other.system != QUIPU.name
+    ]
+    if result.system != QUIPU.name or not peers:
+        return ""
+    return f"{result.events_per_s / max(peers):.2f}x"
+
+
+def cells(result: Result, results: Sequence[Result]) -> tuple[str, ...]:
+    return (
+        result.workload,
+        result.system,
+        f"{result.events_per_s:,}",
+        f"{result.spread:.0%}" if result.runs > 1 else "",
+        f"{result.p50_ms:.2f}",
+        f"{result.p99_ms:.2f}",
+        f"{result.server_cpu_us_per_event:.2f}",
+        f"{result.client_cpu_us_per_event:.2f}",
+        ratio_to_best_peer(result, results),
+    )
+
+
+def table(results: Sequence[Result]) -> str:
+    rows = [HEADINGS, *(cells(result, results) for result in results)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    layout = "  ".join(
+        f"{{:{'<' if column < NAME_COLUMNS else '>'}{width}}}"
+        for column, width in enumerate(widths)
+    )
+    return "\n".join(layout.format(*row).rstrip() for row in rows)

@@ -1,0 +1,113 @@
+"""One system's store in a temporary folder: puts load on it, and measures."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .systems import ENVIRONMENT, BenchError, System
+
+IDLE_SECONDS = 0.2
+IDLE_CPU_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Load:
+    """The driver's arguments, in its order."""
+
+    action: str
+    in_flight: int = 1
+    streams: int = 1
+    events: int = 1  # of each append, or that each read must get
+    rounds: int = 1  # untimed operations in each slot
+    seconds: float = 0  # of timed operations after those
+
+
+@dataclass(frozen=True)
+class Phase:
+    """What the untimed or the timed part of a load did."""
+
+    events: int
+    seconds: float
+    p50_ms: float
+    p99_ms: float
+    client_cpu_seconds: float
+    server_cpu_seconds: float
+
+
+def cpu_seconds(pid: int) -> float:
+    """The CPU time of a process and its descendants, living or ended."""
+    process = Path("/proc", str(pid))
+    try:
+        fields = (process / "stat").read_text().rpartition(")")[2].split()
+        children = (process / "task" / str(pid) / "children").read_text().split()
+    except (FileNotFoundError, ProcessLookupError):
+        return 0  # it has just ended, and counts towards its parent
+    own = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+    return own + sum(cpu_seconds(int(child)) for child in children)
+
+
+class Store:
+    def __init__(self, system: System, folder: Path, serving: ExitStack) -> None:
+        self.system = system
+        self.folder = folder
+        self._serving = serving
+        self.restart()
+
+    def restart(self) -> None:
+        """Starts the server anew, and waits until neither it nor the disk has work left."""
+        self._serving.close()
+        self.server = self._serving.enter_context(self.system.serve(self.folder))
+        while self._is_busy():
+            pass
+        subprocess.run(["sync", "--file-system", self.folder], check=True)
+
+    def _is_busy(self) -> bool:
+        before = cpu_seconds(self.server.pid)
+        time.sleep(IDLE_SECONDS)
+        return cpu_seconds(self.server.pid) - before > IDLE_SECONDS * IDLE_CPU_SHARE
+
+    def drive(self, load: Load) -> list[Phase]:
+        arguments = [self.system.driver, self.system.name, self.server.address, *astuple(load)]
+        phases = []
+        before = cpu_seconds(self.server.pid)
+        with subprocess.Popen(
+            list(map(str, arguments)),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=ENVIRONMENT,
+            bufsize=0,
+        ) as driver:
+            assert driver.stdin and driver.stdout
+            try:
+                for line in driver.stdout:
+                    now = cpu_seconds(self.server.pid)
+                    phases.append(Phase(**json.loads(line), server_cpu_seconds=now - before))
+                    before = now
+                    driver.stdin.write(b"\n")
+            except BaseException:
+                driver.kill()
+                raise
+        if driver.returncode != 0:
+            raise BenchError(f"{load.action} failed on {self.system.name}")
+        return phases
+
+
+@contextmanager
+def fresh_store(system: System, parent: Path) -> Iterator[Store]:
+    with TemporaryDirectory(prefix="quipu-bench-", dir=parent) as folder, ExitStack() as serving:
+        yield Store(system, Path(folder), serving)
+
+
+def require_disk(folder: Path) -> None:
+    """A sync costs nothing on a file system in memory."""
+    if not folder.is_dir():
+        raise BenchError(f"{folder} is not a folder")
+    kind = subprocess.check_output(["stat", "--file-system", "--format=%T", folder], text=True)
+    if kind.strip() in ("tmpfs", "ramfs"):
+        raise BenchError(f"{folder} is in memory: name a folder on a disk with --dir")
