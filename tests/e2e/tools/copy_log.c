@@ -1,0 +1,80 @@
+/* copy_log FROM TO: makes a RocksDB database that holds the `log` family of another, and no more.
+ */
+#include <rocksdb/c.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT,
+    LOG,
+    FAMILIES
+};
+
+struct database {
+    rocksdb_t *db;
+    rocksdb_column_family_handle_t *families[FAMILIES];
+};
+
+static void exit_on(const char *error)
+{
+    if (error != NULL) {
+        fprintf(stderr, "copy_log: %s\n", error);
+        exit(1);
+    }
+}
+
+static void copy(struct database *from, struct database *to)
+{
+    char *error = NULL;
+    rocksdb_readoptions_t *reading = rocksdb_readoptions_create();
+    rocksdb_writeoptions_t *writing = rocksdb_writeoptions_create();
+    rocksdb_iterator_t *entry = rocksdb_create_iterator_cf(from->db, reading, from->families[LOG]);
+    for (rocksdb_iter_seek_to_first(entry); rocksdb_iter_valid(entry); rocksdb_iter_next(entry)) {
+        size_t key_size;
+        size_t size;
+        const char *key = rocksdb_iter_key(entry, &key_size);
+        const char *value = rocksdb_iter_value(entry, &size);
+        rocksdb_put_cf(to->db, writing, to->families[LOG], key, key_size, value, size, &error);
+        exit_on(error);
+    }
+    rocksdb_iter_get_error(entry, &error);
+    exit_on(error);
+    rocksdb_iter_destroy(entry);
+    rocksdb_writeoptions_destroy(writing);
+    rocksdb_readoptions_destroy(reading);
+}
+
+static void close_database(struct database *database)
+{
+    for (int i = 0; i < FAMILIES; i++)
+        rocksdb_column_family_handle_destroy(database->families[i]);
+    rocksdb_close(database->db);
+}
+
+int main(int count, char **arguments)
+{
+    if (count != 3)
+        exit_on("usage: copy_log FROM TO");
+    rocksdb_options_t *options = rocksdb_options_create();
+    const char *names[FAMILIES] = {"default", "log"};
+    const rocksdb_options_t *each[FAMILIES] = {options, options};
+    char *error = NULL;
+
+    struct database from;
+    from.db = rocksdb_open_for_read_only_column_families(options, arguments[1], FAMILIES, names,
+                                                         each, from.families, 0, &error);
+    exit_on(error);
+
+    rocksdb_options_set_create_if_missing(options, 1);
+    rocksdb_options_set_create_missing_column_families(options, 1);
+    struct database to;
+    to.db = rocksdb_open_column_families(options, arguments[2], FAMILIES, names, each, to.families,
+                                         &error);
+    exit_on(error);
+
+    copy(&from, &to);
+    close_database(&to);
+    close_database(&from);
+    rocksdb_options_destroy(options);
+    return 0;
+}

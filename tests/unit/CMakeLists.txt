@@ -1,0 +1,12 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+# A program for each test_*.c.
+file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE quipu_base PkgConfig::cmocka)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+add_subdirectory(../e2e/tools tools)
