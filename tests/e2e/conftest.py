@@ -7,6 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness.faults import Faults  # noqa: E402
 from harness.server import ROOT, Server, run  # noqa: E402
 from harness.store import Store  # noqa: E402
 
@@ -44,6 +45,14 @@ def server(start_server):
 @pytest.fixture
 def store(server):
     return Store(server)
+
+
+@pytest.fixture
+def faults(start_server, tmp_path):
+    """`faults.store` is on a server whose disk and clock can be made to misbehave."""
+    faults = Faults(tmp_path / "faults", start_server)
+    yield faults
+    faults.clear()
 
 
 @pytest.fixture

@@ -74,17 +74,19 @@ class Server:
         self.address = ready[1]
         self.channel = connect(self.address)
 
-    def stop(self, how=signal.SIGTERM, status=0):
+    def wait(self, status=0):
         process, self.process = self.process, None
-        died = process.poll()
-        process.send_signal(how)
         try:
             process.communicate(timeout=PATIENCE_S)
         finally:
             process.kill()
         assert not SANITIZER_REPORT.search(self.output), self.output
-        assert died is None, f"quipud ended by itself with {died}:\n{self.output}"
         assert process.returncode == status, f"exit status {process.returncode}:\n{self.output}"
+
+    def stop(self, how=signal.SIGTERM, status=0):
+        assert self.process.poll() is None, f"quipud ended by itself:\n{self.output}"
+        self.process.send_signal(how)
+        self.wait(status)
 
     def kill(self):
         self.stop(signal.SIGKILL, status=-signal.SIGKILL)

@@ -4,15 +4,29 @@ import json
 from contextlib import contextmanager
 
 import grpc
+import pytest
 from grpc_status import rpc_status
 
-from harness.server import PATIENCE_S
+from harness.server import PATIENCE_S, connect
 from quipu.v1 import admin_pb2, admin_pb2_grpc, event_store_pb2, event_store_pb2_grpc
 from quipu.v1.append_pb2 import AppendCondition, AppendRequest, StreamAppend
 from quipu.v1.event_pb2 import NewEvent, Query
 from quipu.v1.failure_pb2 import Failure, Reason
 
 ANY = "any"
+MIB = 1024 * 1024
+CODES = {
+    "INVALID": "INVALID_ARGUMENT",
+    "VERSION_CONFLICT": "ABORTED",
+    "CONDITION_FAILED": "ABORTED",
+    "KEY_REUSED": "ALREADY_EXISTS",
+    "HISTORY_CHANGED": "FAILED_PRECONDITION",
+    "BEYOND_HEAD": "OUT_OF_RANGE",
+    "UNAVAILABLE": "UNAVAILABLE",
+    "OUTCOME_UNKNOWN": "UNKNOWN",
+    "DAMAGED": "DATA_LOSS",
+    "UNKNOWN_METHOD": "UNIMPLEMENTED",
+}
 
 
 def event(type="Happened", data=b"{}", **fields):
@@ -45,6 +59,11 @@ def unless(matching, after=0):
 
 def reason_of(failure):
     return Reason.Name(failure.reason).removeprefix("REASON_")
+
+
+def reasons(results):
+    """Of a batch, with "OK" for each success."""
+    return [reason_of(r.failure) if r.HasField("failure") else "OK" for r in results]
 
 
 def positions(events):
@@ -82,6 +101,25 @@ def typed_errors():
         assert failure.message
         kind = Conflict if error.code() == grpc.StatusCode.ABORTED else Refused
         raise kind(error.code(), failure) from None
+
+
+@contextmanager
+def refused(reason):
+    """Expects an error for this reason. Afterwards, what it gave has the fields of the Failure."""
+    failure = Failure()
+    with pytest.raises(Refused) as raised:
+        yield failure
+    assert (raised.value.reason, raised.value.code.name) == (reason, CODES[reason]), raised.value
+    failure.CopyFrom(raised.value.failure)
+
+
+def outcome(future):
+    """The answer to `Store.begin`, or the reason it was refused."""
+    try:
+        with typed_errors():
+            return future.result()
+    except Refused as error:
+        return error.reason
 
 
 class Responses:
@@ -139,6 +177,15 @@ class Store:
         with typed_errors():
             return self.stub.Append(append, timeout=PATIENCE_S)
 
+    def begin(self, append):
+        """Sends without waiting. See `outcome`."""
+        return self.stub.Append.future(append, timeout=PATIENCE_S)
+
+    def call(self, method, message):
+        """Sends any bytes to any method, and returns the bytes of its responses."""
+        with typed_errors():
+            return list(self.channel.unary_stream(method)(message, timeout=PATIENCE_S))
+
     def batch(self, appends, **fields):
         batch = event_store_pb2.AppendBatchRequest(appends=appends, **fields)
         with typed_errors():
@@ -159,6 +206,9 @@ class Store:
         page = event_store_pb2.ListStreamsRequest(**fields)
         with typed_errors():
             return self.stub.ListStreams(page, timeout=PATIENCE_S)
+
+    def on_new_connection(self, **options):
+        return Store(self.server, connect(self.server.address, **options))
 
     def info(self):
         admin = admin_pb2_grpc.AdminStub(self.channel)

@@ -1,5 +1,5 @@
 add_executable(copy_log copy_log.c)
-target_link_libraries(copy_log PRIVATE PkgConfig::rocksdb)
+target_link_libraries(copy_log PRIVATE quipu_base PkgConfig::rocksdb)
 
 add_library(faults MODULE faults.c)
 set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,13 +1,20 @@
-/* copy_log FROM TO: makes a RocksDB database that holds the `log` family of another, and no more.
- */
+/* copy_log FROM TO [drop|alter]: makes a RocksDB database that holds the `log` family of another,
+ * and no more. It can damage one entry on the way, which RocksDB's own checksums cannot notice. */
 #include <rocksdb/c.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
 
 enum {
     DEFAULT,
     LOG,
     FAMILIES
+};
+
+enum {
+    DAMAGED_ENTRY = 5
 };
 
 struct database {
@@ -23,18 +30,25 @@ static void exit_on(const char *error)
     }
 }
 
-static void copy(struct database *from, struct database *to)
+static void copy(struct database *from, struct database *to, const char *damage)
 {
     char *error = NULL;
     rocksdb_readoptions_t *reading = rocksdb_readoptions_create();
     rocksdb_writeoptions_t *writing = rocksdb_writeoptions_create();
     rocksdb_iterator_t *entry = rocksdb_create_iterator_cf(from->db, reading, from->families[LOG]);
+    int number = 0;
     for (rocksdb_iter_seek_to_first(entry); rocksdb_iter_valid(entry); rocksdb_iter_next(entry)) {
         size_t key_size;
         size_t size;
         const char *key = rocksdb_iter_key(entry, &key_size);
         const char *value = rocksdb_iter_value(entry, &size);
-        rocksdb_put_cf(to->db, writing, to->families[LOG], key, key_size, value, size, &error);
+        if (++number == DAMAGED_ENTRY && strcmp(damage, "drop") == 0)
+            continue;
+        char *copied = memcpy(memory_new(size, 1), value, size);
+        if (number == DAMAGED_ENTRY && strcmp(damage, "alter") == 0)
+            copied[size / 2] ^= 1;
+        rocksdb_put_cf(to->db, writing, to->families[LOG], key, key_size, copied, size, &error);
+        free(copied);
         exit_on(error);
     }
     rocksdb_iter_get_error(entry, &error);
@@ -53,8 +67,8 @@ static void close_database(struct database *database)
 
 int main(int count, char **arguments)
 {
-    if (count != 3)
-        exit_on("usage: copy_log FROM TO");
+    if (count < 3)
+        exit_on("usage: copy_log FROM TO [drop|alter]");
     rocksdb_options_t *options = rocksdb_options_create();
     const char *names[FAMILIES] = {"default", "log"};
     const rocksdb_options_t *each[FAMILIES] = {options, options};
@@ -72,7 +86,7 @@ int main(int count, char **arguments)
                                          &error);
     exit_on(error);
 
-    copy(&from, &to);
+    copy(&from, &to, count > 3 ? arguments[3] : "");
     close_database(&to);
     close_database(&from);
     rocksdb_options_destroy(options);

@@ -1,0 +1,220 @@
+"""A test under the name of each promise."""
+
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness.faults import flip_middle_byte
+from harness.server import run
+from harness.store import (
+    Conflict,
+    Store,
+    blob,
+    event,
+    outcome,
+    part,
+    positions,
+    query,
+    refused,
+    request,
+)
+
+
+def test_durable_nothing_is_answered_or_visible_before_the_sync(faults):
+    store = faults.store
+    subscription = store.subscribe(heartbeat_ms=100)
+    append = request(part("cart-7", [event(tags=["new"])], expect=0), key="once")
+    with faults.on("hold-sync"):
+        first = store.begin(append)
+        faults.wait_for_held_sync()
+        again = store.begin(append)
+        rival = store.begin(request(part("cart-7", [event()], expect=0)))
+        time.sleep(0.5)
+        assert not (first.done() or again.done() or rival.done())
+        assert store.read() == store.read("cart-7") == store.read(query=query(tags=["new"])) == []
+        assert not store.list_streams().streams
+        assert store.info().head == 0
+        assert [next(subscription).head for _ in range(8)] == [0] * 8
+    assert outcome(first).last_position == 1
+    assert outcome(again).duplicate
+    assert outcome(rival) == "VERSION_CONFLICT"
+    assert positions(subscription.take(1)) == [1]
+
+
+def test_durable_a_failed_sync_is_an_unknown_outcome(faults):
+    store = faults.store
+    store.append("cart-7", [event("Answered")])
+    with faults.on("fail-sync"), refused("OUTCOME_UNKNOWN"):
+        store.append("cart-7", [event("Doubtful")], expect=1, key="retry")
+    with refused("UNAVAILABLE"):
+        store.append("cart-8", [event()])
+    assert [e.type for e in store.read()] == ["Answered"]
+
+    store.server.kill()
+    store.server.start()
+    store.append("cart-7", [event("Doubtful")], expect=1, key="retry")
+    assert [e.type for e in store.read()] == ["Answered", "Doubtful"]
+
+
+def test_atomic_one_stale_stream_keeps_all_of_an_append_out(store):
+    store.append("account-2", [event()])
+    with refused("VERSION_CONFLICT") as failure:
+        store.send(request(part("account-1", [event()], 0), part("account-2", [event()], 0)))
+    assert failure.stream == "account-2"
+    assert [e.stream for e in store.read()] == ["account-2"]
+    assert store.append("account-1", [event()], expect=0).first_position == 2
+
+
+def test_atomic_a_reader_sees_all_of_an_append_or_none(store):
+    transfer = request(*(part(f"account-{n}", [blob(8000)] * 4) for n in range(3)))
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(lambda: [store.send(transfer) for _ in range(150)])
+        while not writing.done():
+            newest = next(store.read_responses("account-2", backwards=True, limit=1))
+            assert newest.head % 12 == 0
+            assert newest.stream_version == newest.head // 3
+            assert positions(newest.events) == ([newest.head] if newest.head else [])
+            assert len({s.version for s in store.list_streams().streams}) <= 1
+    assert writing.result()[-1].last_position == 1800
+
+
+def test_one_winner(store):
+    def write(version):
+        try:
+            store.append("seat-1", [event()], expect=version)
+        except Conflict as conflict:
+            assert (conflict.failure.expected_version, conflict.actual) == (version, version + 1)
+            return False
+        return True
+
+    with ThreadPoolExecutor(16) as pool:
+        for version in range(30):
+            assert sum(pool.map(write, [version] * 16)) == 1
+    assert [e.version for e in store.read("seat-1")] == list(range(1, 31))
+
+
+def test_once(store, server):
+    appends = [request(part("till-1", [event(data=n)]), key=f"sale-{n}") for n in range(30)]
+    for position, append in enumerate(appends, 1):
+        answers = [outcome(call) for call in [store.begin(append) for _ in range(8)]]
+        assert sorted(answer.duplicate for answer in answers) == [False] + [True] * 7
+        assert {answer.first_position for answer in answers} == {position}
+    server.restart()
+    assert all(store.send(append).duplicate for append in appends)
+    assert [int(e.data) for e in store.read()] == list(range(30))
+
+
+def test_ordered(store):
+    def write(writer):
+        return [store.append(f"lane-{writer}", [event()]).last_position for _ in range(100)]
+
+    seen = []
+    with ThreadPoolExecutor(8) as pool:
+        writers = [pool.submit(write, writer) for writer in range(8)]
+        while len(seen) < 800 and not any(w.done() and w.exception() for w in writers):
+            responses = store.read_responses(after_position=len(seen))
+            seen += [e for response in responses for e in response.events]
+            assert positions(seen) == list(range(1, responses.last.head + 1))
+    for writer, answers in enumerate(writers):
+        assert positions(e for e in seen if e.stream == f"lane-{writer}") == answers.result()
+    times = [e.recorded_at.ToNanoseconds() for e in seen]
+    assert times == sorted(times)
+
+
+def test_read_your_writes(store):
+    def write_and_read(number):
+        stream, name = f"c{number}-1", f"n{number}"
+        written = blob(number % 3 * 3000, type=name, tags=[name])
+        position = store.append(stream, [written]).last_position
+        assert store.list_streams(prefix=stream).streams[0].position == position
+        selections = {"stream": stream, "category": f"c{number}", "types": [name], "tags": [name]}
+        for field, value in selections.items():
+            assert positions(store.read(query=query({field: value}))) == [position]
+        assert positions(store.read(after_position=position - 1, limit=1)) == [position]
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write_and_read, range(200)))
+
+
+def test_resumable_a_checkpoint_gives_exactly_the_later_events(store, server):
+    for size in (10, 5000, 40000):
+        store.append("tape-1", [blob(size)] * 3)
+    checkpoints = [list(store.read_responses(limit=n))[-1].checkpoint for n in range(1, 10)]
+    server.restart()
+    store.append("tape-1", [event()])
+    events = store.read()
+    for position, checkpoint in enumerate(checkpoints, 1):
+        assert store.read(after_checkpoint=checkpoint) == events[position:]
+        assert store.subscribe(after_checkpoint=checkpoint).until(10) == events[position:]
+
+
+def test_resumable_a_checkpoint_of_another_store_is_refused(store, start_server):
+    twin = Store(start_server())
+    for _ in range(2):
+        foreign = twin.info().checkpoint
+        with refused("HISTORY_CHANGED"):
+            store.read(after_checkpoint=foreign)
+        with refused("HISTORY_CHANGED"):
+            next(store.subscribe(after_checkpoint=foreign))
+        for each in (store, twin):
+            each.append("tape-1", [event(id="same", recorded_at={"seconds": 1})])
+
+
+def test_exact(store, server):
+    documents = [
+        b' {"big": 12345678901234567890123, "one": 1.0, "k\\u0000x": -0, "e": 1E+2}\r\n',
+        '{"a":1,"a":2,"é":"\\u00e9\\/\\ud800"}'.encode(),
+    ]
+    others = [b"", bytes(range(256)), os.urandom(5000), os.urandom(100_000)]
+    events = [event(data=data) for data in documents]
+    events += [event(data=data, content_type="image/png") for data in others]
+    for each in events:
+        store.append("copy-1", [each])
+    store.append("copy-1", events)
+    server.restart()
+    for read in (store.read(), store.read("copy-1"), store.subscribe().take(12)):
+        assert [e.data for e in read] == (documents + others) * 2
+
+
+def test_exact_on_the_json_test_suite(store, shared_data):
+    documents = [path.read_bytes() for path in (shared_data / "json-test-suite").glob("*.json")]
+    assert len(documents) == 95
+    store.append("suite-1", [event(data=document) for document in documents])
+    assert [e.data for e in store.read("suite-1")] == documents
+
+
+def cut_in_half(path):
+    os.truncate(path, path.stat().st_size // 2)
+
+
+@pytest.mark.parametrize("damage", [flip_middle_byte, cut_in_half, os.unlink])
+def test_honest_a_damaged_write_ahead_log_stops_the_start(store, server, damage):
+    def files():
+        return {path: path.read_bytes() for path in server.data.rglob("*") if path.is_file()}
+
+    for _ in range(100):
+        store.append("ledger-1", [blob(1000)])
+    server.kill()
+    damage(max(server.data.glob("db/*.log"), key=lambda path: path.stat().st_size))
+    before = files()
+
+    result = run("quipud", "--data", server.data, "--listen", "127.0.0.1:0", timeout=20)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "100" in result.stderr
+    assert files() == before
+
+
+def test_honest_a_damaged_table_fails_the_read(store, server):
+    for _ in range(40):
+        store.append("ledger-1", [event(data=os.urandom(20000), content_type="image/png")])
+    server.restart()
+    server.stop()
+    flip_middle_byte(max(server.data.glob("db/*.sst"), key=lambda path: path.stat().st_size))
+    server.start()
+    for selection in ({}, {"backwards": True}, {"stream": "ledger-1"}):
+        with refused("DAMAGED"):
+            store.read(**selection)
+    with refused("DAMAGED"):
+        store.subscribe().until(40)

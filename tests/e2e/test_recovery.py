@@ -1,0 +1,111 @@
+import itertools
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import grpc
+import pytest
+
+from harness.faults import copy_log
+from harness.server import run, wait_until
+from harness.store import Store, blob, event, part, positions, query, request
+
+
+def write_until_cut_off(store, name, answered):
+    with suppress(grpc.RpcError):
+        for number in itertools.count():
+            key = f"{name}:{number}"
+            events = [blob((50, 3000, 20_000)[number % 3], id=key, tags=["load"])] * 2
+            append = request(part(f"left-{name}", events), part(f"right-{name}", events), key=key)
+            answered.append((append, store.send(append)))
+
+
+def test_killing_the_server_under_load_loses_no_answered_append(store, server, seed):
+    rng = random.Random(seed)
+    answered = []
+    for life in range(3):
+        enough = len(answered) + 50
+        with ThreadPoolExecutor(8) as pool:
+            writers = [
+                pool.submit(write_until_cut_off, store, f"{life}.{writer}", answered)
+                for writer in range(8)
+            ]
+            try:
+                wait_until(lambda enough=enough: len(answered) >= enough)
+                time.sleep(rng.random() / 5)
+            finally:
+                server.kill()
+        assert not any(writer.exception() for writer in writers)
+        server.start()
+
+    events = store.read()
+    assert positions(events) == list(range(1, len(events) + 1))
+    assert {len(list(run)) for _, run in itertools.groupby(e.id for e in events)} == {4}
+    assert store.read(query=query(tags=["load"])) == events
+    for stream in store.list_streams().streams:
+        assert store.read(stream.stream) == [e for e in events if e.stream == stream.stream]
+    for append, answer in answered:
+        assert events[answer.first_position - 1].id == append.idempotency_key
+        again = store.send(append)
+        assert (again.duplicate, again.first_position) == (True, answer.first_position)
+
+
+def test_a_write_torn_before_its_answer_is_dropped_whole(faults):
+    store = faults.store
+    store.append("cart-7", [event()])
+    with faults.on("hold-sync"):
+        call = store.begin(request(part("cart-7", [blob(30_000)] * 4)))
+        faults.wait_for_held_sync()
+        store.server.kill()
+    assert call.code() == grpc.StatusCode.UNAVAILABLE
+    (log,) = store.server.data.glob("db/*.log")
+    log.write_bytes(log.read_bytes()[:-20_000])
+
+    store.server.start()
+    assert store.append("cart-7", [event()], expect=1).first_position == 2
+    store.server.restart()
+    assert positions(store.read("cart-7")) == [1, 2]
+
+
+@pytest.mark.parametrize("damage", ["drop", "alter"])
+def test_a_log_with_a_broken_chain_is_not_served(store, server, tmp_path, damage):
+    for _ in range(10):
+        store.append("ledger-1", [blob(1000)])
+    server.stop()
+    copy = copy_log(server.data, tmp_path / "copy", damage)
+    result = run("quipud", "--data", copy, "--listen", "127.0.0.1:0", timeout=20)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "damaged" in result.stderr
+
+
+def test_a_folder_that_has_lost_its_database_does_not_start_empty(store, server):
+    store.append("ledger-1", [event()])
+    server.stop()
+    (server.data / "db").rename(server.data.with_name("elsewhere"))
+    result = run("quipud", "--data", server.data, "--listen", "127.0.0.1:0", timeout=20)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert not (server.data / "db").exists()
+
+
+def test_the_log_alone_makes_the_same_store(store, server, start_server, tmp_path):
+    """The model test ends by putting its random queries to such a copy too."""
+    appends = [
+        request(
+            part(f"lane-{n % 7}", [blob(n * 50, tags=[f"t{n % 3}"])] * (n % 9 + 1)), key=f"k{n}"
+        )
+        for n in range(200)
+    ]
+    answers = [store.send(append) for append in appends]
+    server.kill()
+    copy = Store(start_server(data=copy_log(server.data, tmp_path / "copy")))
+    server.start()
+
+    for field in ("store_id", "head", "checkpoint", "events", "streams"):
+        assert getattr(copy.info(), field) == getattr(store.info(), field)
+    assert copy.list_streams() == store.list_streams()
+    for item in ({}, {"stream": "lane-3"}, {"category": "lane"}, {"tags": ["t1"]}):
+        assert copy.read(query=query(item)) == store.read(query=query(item))
+    for append, answer in zip(appends, answers, strict=True):
+        answer.duplicate = True
+        assert copy.send(append) == answer
