@@ -58,3 +58,8 @@ static inline struct span buffer_span(const struct buffer *buffer)
 {
     return span_of(buffer->data, buffer->size);
 }
+
+/* A buffer as an array of one type. */
+#define BUFFER_ITEMS(buffer, type) ((type *)(void *)(buffer)->data)
+#define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))
+#define BUFFER_PUSH(buffer, type) ((type *)(void *)buffer_extend(buffer, sizeof(type)))

@@ -23,6 +23,14 @@ bool instant_is_valid(struct instant instant)
            instant.nanos >= 0 && instant.nanos <= INSTANT_MAX.nanos;
 }
 
+enum status instant_check(const Google__Protobuf__Timestamp *timestamp, const char *field,
+                          struct error *error)
+{
+    if (timestamp == NULL || instant_is_valid(instant_of(timestamp)))
+        return STATUS_OK;
+    return error_invalid(error, field, "is not a time in the years 1 to 9999");
+}
+
 void instant_format(struct instant instant, char text[INSTANT_TEXT_BYTES])
 {
     time_t seconds = instant.seconds;

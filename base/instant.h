@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/status.h"
 #include "google/protobuf/timestamp.pb-c.h"
 
 struct instant {
@@ -26,6 +27,10 @@ struct instant instant_now(void);
 int64_t monotonic_ms(void);
 
 bool instant_is_valid(struct instant instant);
+
+/* Refuses a `timestamp` that is present and not valid, blaming `field`. */
+MUST_USE enum status instant_check(const Google__Protobuf__Timestamp *timestamp, const char *field,
+                                   struct error *error);
 
 /* RFC 3339 in UTC, with 0, 3, 6 or 9 decimals. `instant` must be valid. */
 void instant_format(struct instant instant, char text[INSTANT_TEXT_BYTES]);

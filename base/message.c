@@ -98,3 +98,9 @@ void message_pack(const void *message, struct buffer *output)
     size_t size = protobuf_c_message_get_packed_size(message);
     protobuf_c_message_pack(message, buffer_extend(output, size));
 }
+
+struct span message_encode(const void *message, struct arena *arena)
+{
+    uint8_t *bytes = arena_allocate(arena, protobuf_c_message_get_packed_size(message));
+    return span_of(bytes, protobuf_c_message_pack(message, bytes));
+}

@@ -22,6 +22,9 @@ void *message_new(const ProtobufCMessageDescriptor *descriptor, struct arena *ar
 /* Adds the encoding of `message` to `output`. Encodings that follow each other merge. */
 void message_pack(const void *message, struct buffer *output);
 
+/* The encoding of `message`, in `arena`. */
+struct span message_encode(const void *message, struct arena *arena);
+
 static inline struct span message_span(ProtobufCBinaryData bytes)
 {
     return span_of(bytes.data, bytes.len);

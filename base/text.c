@@ -31,6 +31,16 @@ const char *text_name_fault(struct span text, size_t max_bytes)
     return NULL;
 }
 
+enum status text_check_name(struct span text, struct error *error)
+{
+    const char *fault = text_name_fault(text, NAME_MAX_BYTES);
+    if (fault == NULL)
+        return STATUS_OK;
+    return error_set(error, STATUS_INVALID,
+                     "%s; a name is 1 to %d bytes of UTF-8 without control characters", fault,
+                     NAME_MAX_BYTES);
+}
+
 void text_cut_at_invalid(char *text)
 {
     const uint8_t *invalid = u8_check((const uint8_t *)text, strlen(text));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/span.h"
+#include "base/status.h"
 
 enum {
     NAME_MAX_BYTES = 255
@@ -15,6 +16,9 @@ bool text_is_control(uint32_t character);
 /* Why `text` is not a name of 1 to `max_bytes` bytes of UTF-8 without control characters, as the
  * end of a sentence, or NULL if it is one. */
 const char *text_name_fault(struct span text, size_t max_bytes);
+
+/* The same for NAME_MAX_BYTES, as an error for the caller to give a field. */
+MUST_USE enum status text_check_name(struct span text, struct error *error);
 
 /* Ends a C string before its first byte that is not UTF-8, such as half a character. */
 void text_cut_at_invalid(char *text);

@@ -69,6 +69,11 @@ static inline bool wire_read_field(struct span *input, struct wire_field *field)
            (field->type == WIRE_FIXED32 && wire_read_fixed(input, 4, &field->bytes));
 }
 
+static inline size_t wire_varint_bytes(uint64_t value)
+{
+    return (size_t)(63 - __builtin_clzll(value | 1)) / 7 + 1;
+}
+
 static inline void wire_add_varint(struct buffer *output, uint64_t value)
 {
     uint8_t *start = buffer_reserve(output, WIRE_VARINT_MAX_BYTES);

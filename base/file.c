@@ -1,0 +1,93 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+char *file_path(const char *folder, const char *name)
+{
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/%s", folder, name);
+    return buffer_text(&path);
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0 || errno != ENOENT;
+}
+
+enum status file_make_folder(const char *path, struct error *error)
+{
+    if (file_exists(path))
+        return STATUS_OK;
+    char *copy = memory_copy_text(path);
+    enum status status = file_make_folder(dirname(copy), error);
+    free(copy);
+    TRY(status);
+    if (mkdir(path, S_IRWXU) != 0 && errno != EEXIST)
+        return error_system(error, "cannot make the folder %s", path);
+    return file_sync_entry(path, error);
+}
+
+enum status file_sync_entry(const char *path, struct error *error)
+{
+    enum status status = STATUS_OK;
+    char *copy = memory_copy_text(path);
+    int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0 || fsync(folder) != 0)
+        status = error_system(error, "cannot sync the folder of %s", path);
+    if (folder >= 0)
+        close(folder);
+    free(copy);
+    return status;
+}
+
+enum status file_lock_folder(const char *path, int *lock, struct error *error)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return error_system(error, "cannot open the folder %s", path);
+    if (flock(folder, LOCK_EX | LOCK_NB) == 0) {
+        *lock = folder;
+        return STATUS_OK;
+    }
+    if (errno == EWOULDBLOCK)
+        error_describe(error, STATUS_SYSTEM, "the folder %s is in use by another quipud", path);
+    else
+        error_describe_errno(error, "cannot lock the folder %s", path);
+    close(folder);
+    return STATUS_SYSTEM;
+}
+
+uint64_t file_folder_bytes(const char *path)
+{
+    uint64_t bytes = 0;
+    char *roots[] = {(char *)path, NULL};
+    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    if (walk == NULL)
+        return 0;
+    for (FTSENT *file; (file = fts_read(walk)) != NULL;)
+        if (file->fts_info == FTS_F)
+            bytes += (uint64_t)file->fts_statp->st_size;
+    fts_close(walk);
+    return bytes;
+}
+
+bool file_write_at(int file, struct span bytes, off_t offset)
+{
+    while (bytes.size > 0) {
+        ssize_t written = pwrite(file, bytes.data, bytes.size, offset);
+        if (written < 0)
+            return false;
+        bytes = span_from(bytes, (size_t)written);
+        offset += written;
+    }
+    return true;
+}

@@ -1,0 +1,29 @@
+/* An address to listen on. */
+#pragma once
+
+#include <arpa/inet.h>
+#include <stdbool.h>
+
+#include "base/status.h"
+
+enum {
+    ADDRESS_TEXT_BYTES = INET6_ADDRSTRLEN + sizeof "[]:65535"
+};
+
+struct address {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in v4;
+        struct sockaddr_in6 v6;
+    } socket;
+    int port;
+};
+
+/* Reads HOST:PORT, where HOST is "localhost", an IPv4 address, or an IPv6 one in brackets. */
+MUST_USE enum status address_parse(const char *text, struct address *address, struct error *error);
+
+bool address_is_loopback(const struct address *address);
+void address_format(const struct address *address, char text[ADDRESS_TEXT_BYTES]);
+
+/* Tries to bind it, because gRPC does not say why it cannot. */
+MUST_USE enum status address_check_free(const struct address *address, struct error *error);

@@ -1,0 +1,114 @@
+/* Append is a batch of one: the two differ only in how they answer. */
+#include "base/message.h"
+#include "quipu/v1/event_store.pb-c.h"
+#include "service/handlers/handlers.h"
+#include "service/transport/failure.h"
+#include "store/append/appending.h"
+
+struct append_call {
+    struct appending *appending;
+    size_t count;
+    call_fn *answer;
+};
+
+static void go_on(struct call *call);
+
+static void submit(struct call *call)
+{
+    struct append_call *state = call_state(call);
+    call_suspend(call, go_on);
+    appending_submit(state->appending, call_resume, call);
+}
+
+static void settle(struct call *call)
+{
+    appending_settle(((struct append_call *)call_state(call))->appending);
+}
+
+static void answer_or_submit(struct call *call)
+{
+    struct append_call *state = call_state(call);
+    if (appending_is_finished(state->appending))
+        state->answer(call);
+    else
+        submit(call);
+}
+
+static void go_on(struct call *call)
+{
+    struct append_call *state = call_state(call);
+    const struct error *failure = appending_failure(state->appending);
+    if (failure != NULL)
+        call_fail(call, failure);
+    else if (appending_is_finished(state->appending))
+        state->answer(call);
+    else
+        call_offload(call, settle, answer_or_submit);
+}
+
+static void start(struct call *call, Quipu__V1__AppendRequest *const *requests, size_t count,
+                  bool stop_at_failure, call_fn *answer)
+{
+    struct append_call *state = arena_allocate(call_arena(call), sizeof *state);
+    *state = (struct append_call){.count = count, .answer = answer};
+    call_attach(call, state, NULL, NULL);
+    struct error error;
+    if (appending_start(call_service(call)->store, requests, count, stop_at_failure,
+                        call_arena(call), &state->appending, &error) == STATUS_OK)
+        submit(call);
+    else
+        call_fail(call, &error);
+}
+
+static Quipu__V1__Failure *failure_of_outcome(struct append_outcome outcome, struct arena *arena)
+{
+    Quipu__V1__Failure *failure = failure_of(outcome.failure, arena);
+    failure->first_answer = outcome.answer;
+    return failure;
+}
+
+static void answer_one(struct call *call)
+{
+    struct append_call *state = call_state(call);
+    struct append_outcome outcome = appending_outcome(state->appending, 0);
+    if (outcome.failure == NULL)
+        call_reply(call, outcome.answer);
+    else
+        call_fail_with(call, failure_of_outcome(outcome, call_arena(call)));
+}
+
+static void answer_batch(struct call *call)
+{
+    struct append_call *state = call_state(call);
+    struct arena *arena = call_arena(call);
+    Quipu__V1__AppendBatchResponse response = QUIPU__V1__APPEND_BATCH_RESPONSE__INIT;
+    response.n_results = state->count;
+    response.results = arena_new(arena, state->count, sizeof(Quipu__V1__AppendResult *));
+    for (size_t i = 0; i < state->count; i++) {
+        struct append_outcome outcome = appending_outcome(state->appending, i);
+        Quipu__V1__AppendResult *result = message_new(&quipu__v1__append_result__descriptor, arena);
+        if (outcome.failure == NULL) {
+            result->outcome_case = QUIPU__V1__APPEND_RESULT__OUTCOME_RESPONSE;
+            result->response = outcome.answer;
+        } else {
+            result->outcome_case = QUIPU__V1__APPEND_RESULT__OUTCOME_FAILURE;
+            result->failure = failure_of_outcome(outcome, arena);
+        }
+        response.results[i] = result;
+    }
+    call_reply(call, &response);
+}
+
+void handle_append(struct call *call, const void *request)
+{
+    Quipu__V1__AppendRequest **requests =
+        arena_allocate(call_arena(call), sizeof(Quipu__V1__AppendRequest *));
+    requests[0] = (Quipu__V1__AppendRequest *)request;
+    start(call, requests, 1, false, answer_one);
+}
+
+void handle_append_batch(struct call *call, const void *request)
+{
+    const Quipu__V1__AppendBatchRequest *batch = request;
+    start(call, batch->appends, batch->n_appends, batch->stop_at_failure, answer_batch);
+}

@@ -1,0 +1,16 @@
+/* A handler for each RPC. They run on the call's loop: see `struct method`. */
+#pragma once
+
+#include "service/transport/answering.h"
+
+void handle_append(struct call *call, const void *request);
+void handle_append_batch(struct call *call, const void *request);
+void handle_read(struct call *call, const void *request);
+void handle_subscribe(struct call *call, const void *request);
+void handle_list_streams(struct call *call, const void *request);
+
+void handle_info(struct call *call, const void *request);
+
+void handle_health_check(struct call *call, const void *request);
+void handle_health_watch(struct call *call, const void *request);
+void handle_reflection(struct call *call, const void *request);

@@ -1,0 +1,88 @@
+/* quipud: opens the store, serves it until a signal comes, and closes it. */
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "base/report.h"
+#include "service/methods.h"
+#include "service/options.h"
+#include "service/transport/server.h"
+
+enum {
+    EXIT_USAGE = 2
+};
+
+/* Before any thread starts, so that all inherit the mask and only `sigwait` sees the signals. */
+static sigset_t prepare_process(void)
+{
+    sigset_t stop_signals;
+    sigemptyset(&stop_signals);
+    sigaddset(&stop_signals, SIGTERM);
+    sigaddset(&stop_signals, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    umask(S_IRWXG | S_IRWXO);
+
+    /* Tables and connections together soon pass the usual soft limit of 1,024 files. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    return stop_signals;
+}
+
+static enum status serve_until_signal(struct store *store, const struct options *options,
+                                      const sigset_t *stop_signals, struct error *error)
+{
+    struct service service = {.store = store,
+                              .methods = METHODS,
+                              .method_count = METHOD_COUNT,
+                              .started_at = instant_now()};
+    struct address address = options->listen;
+    char text[ADDRESS_TEXT_BYTES];
+    address_format(&address, text);
+    struct server_settings settings = {text, options->keepalive_seconds * 1000};
+    struct server *server;
+    TRY(server_start(&service, &settings, &server, &address.port, error));
+
+    address_format(&address, text);
+    printf("listening on %s\n", text);
+    fflush(stdout);
+    int signal_number;
+    sigwait(stop_signals, &signal_number);
+    report(REPORT_INFO, "stopping");
+    server_stop(server);
+    return STATUS_OK;
+}
+
+static enum status serve(const struct options *options, struct error *error)
+{
+    sigset_t stop_signals = prepare_process();
+    struct store *store;
+    TRY(address_check_free(&options->listen, error));
+    TRY(store_open(options->data, &store, error));
+    enum status status = serve_until_signal(store, options, &stop_signals, error);
+    store_close(store);
+    return status;
+}
+
+int main(int count, char **arguments)
+{
+    struct options options;
+    struct error error;
+    if (options_parse(count, arguments, &options, &error) != STATUS_OK) {
+        fprintf(stderr, "quipud: %s\nTry \"quipud --help\".\n", error.message);
+        return EXIT_USAGE;
+    }
+    if (options.wants_help) {
+        options_print_help(stdout);
+    } else if (options.wants_version) {
+        puts("quipud " QUIPU_VERSION);
+    } else if (serve(&options, &error) != STATUS_OK) {
+        fprintf(stderr, "quipud: %s\n", error.message);
+        return EXIT_FAILURE;
+    }
+    return EXIT_SUCCESS;
+}

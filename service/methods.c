@@ -1,0 +1,27 @@
+#include "service/methods.h"
+
+#include "grpc/health/v1/health.pb-c.h"
+#include "grpc/reflection/v1/reflection.pb-c.h"
+#include "quipu/v1/event_store.pb-c.h"
+#include "service/handlers/handlers.h"
+
+#define QUIPU(request) &quipu__v1__##request##_request__descriptor
+#define HEALTH &grpc__health__v1__health_check_request__descriptor
+#define REFLECTION &grpc__reflection__v1__server_reflection_request__descriptor
+
+const struct method METHODS[] = {
+    {"/quipu.v1.EventStore/Append", METHOD_UNARY, QUIPU(append), handle_append},
+    {"/quipu.v1.EventStore/AppendBatch", METHOD_UNARY, QUIPU(append_batch), handle_append_batch},
+    {"/quipu.v1.EventStore/Read", METHOD_SERVER_STREAM, QUIPU(read), handle_read},
+    {"/quipu.v1.EventStore/Subscribe", METHOD_SERVER_STREAM, QUIPU(subscribe), handle_subscribe},
+    {"/quipu.v1.EventStore/ListStreams", METHOD_UNARY, QUIPU(list_streams), handle_list_streams},
+    {"/quipu.v1.Admin/Info", METHOD_UNARY, QUIPU(info), handle_info},
+    {"/grpc.health.v1.Health/Check", METHOD_UNARY, HEALTH, handle_health_check},
+    {"/grpc.health.v1.Health/Watch", METHOD_SERVER_STREAM, HEALTH, handle_health_watch},
+    {"/grpc.reflection.v1.ServerReflection/ServerReflectionInfo", METHOD_TWO_WAY, REFLECTION,
+     handle_reflection},
+    {"/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", METHOD_TWO_WAY, REFLECTION,
+     handle_reflection},
+};
+
+const size_t METHOD_COUNT = COUNT_OF(METHODS);

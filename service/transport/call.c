@@ -1,0 +1,416 @@
+/* The life of a call: its request comes in, its messages and status go out, and it is freed when no
+ * completion can name it any more. */
+#include <grpc/byte_buffer_reader.h>
+#include <stdlib.h>
+#include <utlist.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/report.h"
+#include "service/transport/failure.h"
+#include "service/transport/loop.h"
+
+enum {
+    REQUEST_MAX_BYTES = 4 * 1024 * 1024
+};
+
+/* A request of many tiny parts takes far more room decoded than on the wire. */
+enum {
+    DECODED_MAX_BYTES = 64 * 1024 * 1024
+};
+
+enum {
+    MAX_OPEN_CALLS = 20000
+};
+
+static void start_batch(struct call *call, const grpc_op *ops, size_t count,
+                        struct operation *operation)
+{
+    grpc_call_error outcome = grpc_call_start_batch(call->grpc, ops, count, operation, NULL);
+    if (outcome != GRPC_CALL_OK) {
+        report(REPORT_ERROR, "gRPC refused a batch: %s", grpc_call_error_to_string(outcome));
+        abort();
+    }
+}
+
+static void start(struct call *call, const grpc_op *ops, size_t count, struct operation *operation)
+{
+    call->under_way++;
+    start_batch(call, ops, count, operation);
+}
+
+void call_notify(struct call *call)
+{
+    if (call->on_change != NULL && !call->ending)
+        call->on_change(call);
+}
+
+/* Sending */
+
+static size_t add_headers(struct call *call, grpc_op *op)
+{
+    if (call->sent_headers)
+        return 0;
+    call->sent_headers = true;
+    *op = (grpc_op){.op = GRPC_OP_SEND_INITIAL_METADATA};
+    return 1;
+}
+
+static size_t add_message(struct call *call, struct buffer *message, grpc_op *op)
+{
+    if (message == NULL)
+        return 0;
+    grpc_slice slice = grpc_slice_new(message->data, message->size, free);
+    *message = (struct buffer){0};
+    call->outgoing = grpc_raw_byte_buffer_create(&slice, 1);
+    grpc_slice_unref(slice);
+    *op = (grpc_op){.op = GRPC_OP_SEND_MESSAGE, .data.send_message.send_message = call->outgoing};
+    return 1;
+}
+
+static size_t add_close_watch(struct call *call, grpc_op *op)
+{
+    if (call->watching_close)
+        return 0;
+    call->watching_close = true;
+    *op = (grpc_op){.op = GRPC_OP_RECV_CLOSE_ON_SERVER,
+                    .data.recv_close_on_server.cancelled = &call->cancelled};
+    return 1;
+}
+
+static void send_status(struct call *call, struct buffer *message)
+{
+    grpc_op ops[4];
+    size_t count = add_headers(call, ops);
+    count += add_message(call, message, ops + count);
+    count += add_close_watch(call, ops + count);
+
+    grpc_op *status = &ops[count++];
+    *status = (grpc_op){.op = GRPC_OP_SEND_STATUS_FROM_SERVER};
+    grpc_slice text = grpc_empty_slice();
+    if (call->failure != NULL) {
+        struct span details = failure_details(call->failure, &call->arena);
+        text = grpc_slice_from_copied_string(call->failure->message);
+        call->trailer.key = grpc_slice_from_static_string("grpc-status-details-bin");
+        call->trailer.value =
+            grpc_slice_from_copied_buffer((const char *)details.data, details.size);
+        status->data.send_status_from_server.status = (grpc_status_code)call->failure->code;
+        status->data.send_status_from_server.status_details = &text;
+        status->data.send_status_from_server.trailing_metadata = &call->trailer;
+        status->data.send_status_from_server.trailing_metadata_count = 1;
+    }
+    start(call, ops, count, &call->finished);
+    grpc_slice_unref(text);
+}
+
+static void end(struct call *call, const Quipu__V1__Failure *failure, struct buffer *message)
+{
+    if (call->ending)
+        return;
+    call->ending = true;
+    call->failure = failure;
+    call->status_waits_for_send = call_is_sending(call);
+    if (!call->status_waits_for_send)
+        send_status(call, message);
+}
+
+static void on_sent(struct call *call, bool ok)
+{
+    grpc_byte_buffer_destroy(call->outgoing);
+    call->outgoing = NULL;
+    if (call->status_waits_for_send)
+        send_status(call, NULL);
+    else if (ok)
+        call_notify(call);
+    else
+        call_fail(call, &(struct error){.status = STATUS_UNAVAILABLE, .message = "a send failed"});
+}
+
+void call_send(struct call *call, struct buffer *message)
+{
+    if (!call->ending) {
+        grpc_op ops[2];
+        size_t count = add_headers(call, ops);
+        count += add_message(call, message, ops + count);
+        start(call, ops, count, &call->sent);
+    }
+    buffer_free(message);
+}
+
+void call_send_last(struct call *call, struct buffer *message)
+{
+    end(call, NULL, message);
+    buffer_free(message);
+}
+
+void call_reply(struct call *call, const void *message)
+{
+    struct buffer bytes = {0};
+    message_pack(message, &bytes);
+    call_send_last(call, &bytes);
+}
+
+void call_succeed(struct call *call)
+{
+    end(call, NULL, NULL);
+}
+
+void call_fail_with(struct call *call, const Quipu__V1__Failure *failure)
+{
+    if (failure->code == GRPC_STATUS_DATA_LOSS || failure->code == GRPC_STATUS_INTERNAL)
+        report(REPORT_ERROR, "%s: %s", call->method->path, failure->message);
+    end(call, failure, NULL);
+}
+
+void call_fail(struct call *call, const struct error *error)
+{
+    call_fail_with(call, failure_of(error, &call->arena));
+}
+
+bool call_end_if_stopping(struct call *call)
+{
+    if (call_is_stopping(call))
+        call_fail(call, &(struct error){.status = STATUS_UNAVAILABLE,
+                                        .message = "the server is stopping"});
+    return call_is_stopping(call);
+}
+
+/* Receiving */
+
+static enum status decode(struct call *call, struct span bytes, const void **request,
+                          struct error *error)
+{
+    if (bytes.size > REQUEST_MAX_BYTES)
+        return error_invalid(error, "request",
+                             "is too large: %zu bytes, and the limit is 4 MiB (%d)", bytes.size,
+                             REQUEST_MAX_BYTES);
+    if (message_check(call->method->request, bytes, error) != STATUS_OK)
+        return error->field[0] != '\0' ? error->status : error_within(error, "request");
+    *request = message_unpack(call->method->request, bytes, &call->arena, DECODED_MAX_BYTES);
+    if (*request == NULL)
+        return error_invalid(error, "request", "is malformed, or has too many parts");
+    return STATUS_OK;
+}
+
+static grpc_slice whole_slice(grpc_byte_buffer *buffer)
+{
+    grpc_slice_buffer *slices = &buffer->data.raw.slice_buffer;
+    if (slices->count == 1)
+        return grpc_slice_ref(slices->slices[0]);
+    grpc_byte_buffer_reader reader;
+    grpc_byte_buffer_reader_init(&reader, buffer);
+    grpc_slice slice = grpc_byte_buffer_reader_readall(&reader);
+    grpc_byte_buffer_reader_destroy(&reader);
+    return slice;
+}
+
+static void on_received(struct call *call, bool ok)
+{
+    struct error error;
+    enum status status = STATUS_OK;
+    const void *request = NULL;
+    if (call->incoming != NULL) {
+        grpc_slice slice = whole_slice(call->incoming);
+        grpc_byte_buffer_destroy(call->incoming);
+        call->incoming = NULL;
+        status = decode(call, span_of(GRPC_SLICE_START_PTR(slice), GRPC_SLICE_LENGTH(slice)),
+                        &request, &error);
+        grpc_slice_unref(slice);
+    } else if (!ok || call->method->kind != METHOD_TWO_WAY) {
+        status = error_invalid(&error, "request", "did not arrive");
+    }
+    if (status != STATUS_OK)
+        call_fail(call, &error);
+    else if (!call->ending)
+        call->method->handle(call, request);
+}
+
+void call_receive(struct call *call)
+{
+    if (call->ending)
+        return;
+    arena_reset(&call->arena);
+    grpc_op op = {.op = GRPC_OP_RECV_MESSAGE, .data.recv_message.recv_message = &call->incoming};
+    start(call, &op, 1, &call->received);
+}
+
+/* Other threads. An empty batch is how they reach the loop: it completes at once, on the call's
+ * queue, and touches nothing else. */
+
+static void on_resumed(struct call *call, bool ok)
+{
+    (void)ok;
+    call_fn *then = call->then;
+    call->then = NULL;
+    then(call);
+}
+
+void call_suspend(struct call *call, call_fn *then)
+{
+    call->then = then;
+    call->under_way++;
+}
+
+void call_resume(void *context)
+{
+    struct call *call = context;
+    start_batch(call, NULL, 0, &call->resumed);
+}
+
+static void run_work(void *context)
+{
+    struct call *call = context;
+    call->work(call);
+    call_resume(call);
+}
+
+void call_offload(struct call *call, call_fn *work, call_fn *then)
+{
+    call_suspend(call, then);
+    call->work = work;
+    call->job = (struct job){.run = run_work, .context = call};
+    pool_submit(call->loop->pool, &call->job);
+}
+
+static void on_woken(struct call *call, bool ok)
+{
+    (void)ok;
+    call->wake_under_way = false;
+    call->was_woken = true;
+    call_notify(call);
+}
+
+void call_wake(void *context)
+{
+    struct call *call = context;
+    if (!atomic_exchange(&call->wake_under_way, true))
+        start_batch(call, NULL, 0, &call->woken);
+}
+
+bool call_take_wake(struct call *call)
+{
+    bool was_woken = call->was_woken;
+    call->was_woken = false;
+    return was_woken;
+}
+
+/* Beginning and end */
+
+static void on_over(struct call *call, bool ok)
+{
+    (void)ok;
+    call->ending = true;
+}
+
+struct call *call_new(struct loop *loop)
+{
+    struct call *call = memory_new(1, sizeof *call);
+    call->loop = loop;
+    grpc_call_details_init(&call->details);
+    grpc_metadata_array_init(&call->metadata);
+    call->received = (struct operation){call, on_received};
+    call->sent = (struct operation){call, on_sent};
+    call->finished = (struct operation){call, on_over};
+    call->closed = (struct operation){call, on_over};
+    call->resumed = (struct operation){call, on_resumed};
+    call->woken = (struct operation){call, on_woken};
+    return call;
+}
+
+static const struct method *find_method(const struct service *service, grpc_slice path)
+{
+    for (size_t i = 0; i < service->method_count; i++)
+        if (span_is(span_of(GRPC_SLICE_START_PTR(path), GRPC_SLICE_LENGTH(path)),
+                    service->methods[i].path))
+            return &service->methods[i];
+    return NULL;
+}
+
+void call_begin(struct call *call)
+{
+    struct service *service = call_service(call);
+    DL_APPEND(call->loop->calls, call);
+    uint32_t open_calls = ++service->open_calls;
+    call->method = find_method(service, call->details.method);
+    if (call->method == NULL) {
+        call_fail(call, &(struct error){.status = STATUS_UNKNOWN_METHOD,
+                                        .message = "the server has no such method"});
+    } else if (open_calls > MAX_OPEN_CALLS) {
+        call_fail(call, &(struct error){.status = STATUS_OVERLOADED,
+                                        .message = "too many calls are open; try again shortly"});
+    } else if (call->method->kind != METHOD_UNARY) {
+        grpc_op op;
+        start(call, &op, add_close_watch(call, &op), &call->closed);
+    }
+    call_receive(call);
+}
+
+void call_free_if_done(struct call *call)
+{
+    if (call->under_way > 0)
+        return;
+    if (call->on_end != NULL)
+        call->on_end(call);
+    call->on_end = NULL;
+    if (call->wake_under_way)
+        return;
+
+    struct service *service = call_service(call);
+    bool was_accepted = call->grpc != NULL;
+    if (was_accepted) {
+        DL_DELETE(call->loop->calls, call);
+        grpc_call_unref(call->grpc);
+    }
+    if (call->outgoing != NULL)
+        grpc_byte_buffer_destroy(call->outgoing);
+    grpc_slice_unref(call->trailer.value);
+    grpc_call_details_destroy(&call->details);
+    grpc_metadata_array_destroy(&call->metadata);
+    arena_free(&call->arena);
+    free(call);
+    service->open_calls -= was_accepted;
+}
+
+/* What handlers ask */
+
+struct service *call_service(const struct call *call)
+{
+    return call->loop->service;
+}
+
+struct arena *call_arena(struct call *call)
+{
+    return &call->arena;
+}
+
+void call_attach(struct call *call, void *state, call_fn *on_change, call_fn *on_end)
+{
+    call->state = state;
+    call->on_change = on_change;
+    call->on_end = on_end;
+}
+
+void *call_state(const struct call *call)
+{
+    return call->state;
+}
+
+bool call_is_sending(const struct call *call)
+{
+    return call->outgoing != NULL;
+}
+
+bool call_is_open(const struct call *call)
+{
+    return !call->ending;
+}
+
+bool call_is_stopping(const struct call *call)
+{
+    return call->loop->stopping;
+}
+
+bool call_is_suspended(const struct call *call)
+{
+    return call->then != NULL;
+}

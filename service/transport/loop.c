@@ -1,0 +1,112 @@
+#include "service/transport/loop.h"
+
+#include "base/thread.h"
+
+/* Enough offers that a burst of calls need not wait for the loop. */
+enum {
+    OPEN_OFFERS = 128
+};
+
+/* Timers are rounded up to this, so that many of them cost one walk over the calls. */
+enum {
+    TIMER_STEP_MS = 20
+};
+
+static void offer(struct loop *loop);
+
+/* gRPC turns every offer down when the server starts to shut down. */
+static void begin_stopping(struct loop *loop)
+{
+    if (loop->stopping)
+        return;
+    loop->stopping = true;
+    for (struct call *call = loop->calls; call != NULL; call = call->next)
+        call_notify(call);
+}
+
+static void on_accepted(struct call *call, bool ok)
+{
+    struct loop *loop = call->loop;
+    if (!ok) {
+        begin_stopping(loop);
+        return;
+    }
+    if (!loop->stopping)
+        offer(loop);
+    call_begin(call);
+}
+
+static void offer(struct loop *loop)
+{
+    struct call *call = call_new(loop);
+    call->accepted = (struct operation){call, on_accepted};
+    call->under_way++;
+    if (grpc_server_request_call(loop->server, &call->grpc, &call->details, &call->metadata,
+                                 loop->queue, loop->queue, &call->accepted) != GRPC_CALL_OK) {
+        call->under_way--;
+        call_free_if_done(call);
+    }
+}
+
+static void expect_timer(struct loop *loop, int64_t due_ms)
+{
+    due_ms += TIMER_STEP_MS - due_ms % TIMER_STEP_MS;
+    if (loop->next_timer_ms == 0 || due_ms < loop->next_timer_ms)
+        loop->next_timer_ms = due_ms;
+}
+
+void call_set_timer(struct call *call, int64_t due_ms)
+{
+    call->timer_ms = due_ms;
+    expect_timer(call->loop, due_ms);
+}
+
+static void fire_timers(struct loop *loop, int64_t now_ms)
+{
+    loop->next_timer_ms = 0;
+    for (struct call *call = loop->calls; call != NULL; call = call->next) {
+        if (call->timer_ms > now_ms) {
+            expect_timer(loop, call->timer_ms);
+        } else if (call->timer_ms > 0) {
+            call->timer_ms = 0;
+            call_notify(call);
+        }
+    }
+}
+
+/* Fires the timers that are due, and returns how long the loop may sleep. */
+static gpr_timespec tend_timers(struct loop *loop)
+{
+    int64_t now_ms = loop->next_timer_ms > 0 ? monotonic_ms() : 0;
+    if (loop->next_timer_ms > 0 && loop->next_timer_ms <= now_ms)
+        fire_timers(loop, now_ms);
+    if (loop->next_timer_ms == 0)
+        return gpr_inf_future(GPR_CLOCK_MONOTONIC);
+    return gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC),
+                        gpr_time_from_millis(loop->next_timer_ms - now_ms, GPR_TIMESPAN));
+}
+
+static void *run(void *context)
+{
+    struct loop *loop = context;
+    for (int i = 0; i < OPEN_OFFERS; i++)
+        offer(loop);
+    for (;;) {
+        grpc_event event = grpc_completion_queue_next(loop->queue, tend_timers(loop), NULL);
+        if (event.type == GRPC_QUEUE_SHUTDOWN)
+            return NULL;
+        if (event.type != GRPC_OP_COMPLETE)
+            continue;
+        struct operation *operation = event.tag;
+        struct call *call = operation->call;
+        if (operation != &call->woken)
+            call->under_way--;
+        operation->done(call, event.success);
+        call_free_if_done(call);
+    }
+}
+
+void loop_start(struct loop *loop)
+{
+    loop->thread = thread_start("loop", run, loop);
+}

@@ -1,0 +1,9 @@
+add_library(
+  quipu_store STATIC
+  store.c
+  append/appending.c append/prepare.c append/repeat.c
+  log/answered.c log/db.c log/decide.c log/entry.c log/index.c log/locate.c log/log.c log/query.c
+  log/record.c log/scan.c log/term.c log/watch.c log/writer.c
+  read/batch.c read/bounds.c read/checkpoint.c read/cursor.c read/listing.c read/read.c
+  read/subscribe.c)
+target_link_libraries(quipu_store PUBLIC quipu_crypto PkgConfig::rocksdb)

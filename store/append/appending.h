@@ -1,0 +1,39 @@
+/* The one write path, for the appends of one call:
+ *
+ *   start -> submit -> (the writer calls back) -> finished? -> outcomes
+ *               ^                                     | no
+ *               +------------ finished? no <------ settle
+ *
+ * Most calls finish at the first try. Everything lives in the caller's arena. One thread at a time,
+ * and none between `submit` and its callback. */
+#pragma once
+
+#include "quipu/v1/append.pb-c.h"
+#include "store/store.h"
+
+struct appending;
+
+/* Fails if the requests together pass a limit. A fault in one is that one's outcome. Borrows the
+ * requests. */
+MUST_USE enum status appending_start(struct store *store, Quipu__V1__AppendRequest *const *requests,
+                                     size_t count, bool stop_at_failure, struct arena *arena,
+                                     struct appending **appending, struct error *error);
+
+/* Hands the undecided appends to the writer. `done` runs once, on any thread, when what was decided
+ * is durable. */
+void appending_submit(struct appending *appending, void (*done)(void *context), void *context);
+
+/* What went wrong for the call as a whole, or NULL. */
+const struct error *appending_failure(const struct appending *appending);
+
+bool appending_is_finished(const struct appending *appending);
+
+/* Looks into what the writer could not decide alone. May block. */
+void appending_settle(struct appending *appending);
+
+struct append_outcome {
+    const struct error *failure;       /* NULL for success */
+    Quipu__V1__AppendResponse *answer; /* for success, and the first answer for a reused key */
+};
+
+struct append_outcome appending_outcome(struct appending *appending, size_t index);

@@ -1,0 +1,200 @@
+#include "store/append/prepare.h"
+
+#include <stdlib.h>
+
+#include "base/json.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "crypto/random.h"
+#include "store/parts.h"
+
+enum {
+    MAX_TAGS = 64
+};
+
+/* One imported time in the future would hold every later event's time there. This much allows for
+ * the clocks of two machines. */
+enum {
+    FUTURE_TOLERANCE_SECONDS = 5
+};
+
+static enum status check_name(const char *name, const char *field, struct error *error)
+{
+    return text_check_name(span_text(name), error) ? error_within(error, "%s", field) : STATUS_OK;
+}
+
+static enum status check_optional_name(const char *name, const char *field, struct error *error)
+{
+    return name[0] == '\0' ? STATUS_OK : check_name(name, field, error);
+}
+
+static enum status check_tags(const Quipu__V1__NewEvent *event, struct error *error)
+{
+    if (event->n_tags > MAX_TAGS)
+        return error_invalid(error, "tags", "an event has at most %d tags, not %zu", MAX_TAGS,
+                             event->n_tags);
+    for (size_t i = 0; i < event->n_tags; i++)
+        if (text_check_name(span_text(event->tags[i]), error) != STATUS_OK)
+            return error_within(error, "tags[%zu]", i);
+    return STATUS_OK;
+}
+
+typedef Quipu__V1__NewEvent__MetadataEntry metadata_entry;
+
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp((*(metadata_entry *const *)left)->key, (*(metadata_entry *const *)right)->key);
+}
+
+static enum status sort_metadata(const Quipu__V1__NewEvent *event, struct error *error)
+{
+    for (size_t i = 0; i < event->n_metadata; i++)
+        if (text_check_name(span_text(event->metadata[i]->key), error) != STATUS_OK)
+            return error_within(error, "metadata[%zu].key", i);
+    if (event->n_metadata > 1)
+        qsort(event->metadata, event->n_metadata, sizeof(metadata_entry *), compare_keys);
+    for (size_t i = 1; i < event->n_metadata; i++)
+        if (compare_keys(&event->metadata[i - 1], &event->metadata[i]) == 0)
+            return error_invalid(error, "metadata", "has the key \"%s\" twice",
+                                 event->metadata[i]->key);
+    return STATUS_OK;
+}
+
+static enum status check_times(const Quipu__V1__NewEvent *event, struct error *error)
+{
+    TRY(instant_check(event->occurred_at, "occurred_at", error));
+    TRY(instant_check(event->recorded_at, "recorded_at", error));
+    if (event->recorded_at != NULL &&
+        event->recorded_at->seconds > instant_now().seconds + FUTURE_TOLERANCE_SECONDS)
+        return error_invalid(error, "recorded_at", "lies in the future");
+    return STATUS_OK;
+}
+
+static enum status check_data(const Quipu__V1__NewEvent *event, struct error *error)
+{
+    struct json_fault fault;
+    bool is_json =
+        event->content_type[0] == '\0' || text_is_json_media_type(span_text(event->content_type));
+    if (!is_json || json_check(message_span(event->data), JSON_MAX_DEPTH, &fault))
+        return STATUS_OK;
+    return error_invalid(error, "data", "is not valid JSON at byte %zu: %s", fault.offset,
+                         fault.reason);
+}
+
+static enum status check_event(const Quipu__V1__NewEvent *event, struct error *error)
+{
+    size_t size = quipu__v1__new_event__get_packed_size(event);
+    if (size > EVENT_MAX_BYTES)
+        return error_set(error, STATUS_INVALID,
+                         "is too large: %zu bytes encoded, and the limit is 2 MiB (%d)", size,
+                         EVENT_MAX_BYTES);
+    TRY(check_name(event->type, "type", error));
+    TRY(check_optional_name(event->content_type, "content_type", error));
+    TRY(check_optional_name(event->id, "id", error));
+    TRY(check_tags(event, error));
+    TRY(sort_metadata(event, error));
+    TRY(check_times(event, error));
+    return check_data(event, error);
+}
+
+static void encode_event(const Quipu__V1__NewEvent *event, struct arena *arena, struct draft *draft)
+{
+    char id[UUID_TEXT_BYTES];
+    if (event->id[0] == '\0')
+        random_uuid(id);
+    Quipu__V1__Event body = QUIPU__V1__EVENT__INIT;
+    body.type = event->type;
+    body.schema_version = event->schema_version > 0 ? event->schema_version : 1;
+    body.content_type = event->content_type[0] != '\0' ? event->content_type : "application/json";
+    body.id = event->id[0] != '\0' ? event->id : id;
+    body.occurred_at = event->occurred_at;
+    body.n_tags = event->n_tags;
+    body.tags = event->tags;
+    body.n_metadata = event->n_metadata;
+    /* Every map of strings has the same layout, and each entry brings its own descriptor. */
+    body.metadata = (Quipu__V1__Event__MetadataEntry **)event->metadata;
+    body.data = event->data;
+
+    *draft = (struct draft){.body = message_encode(&body, arena)};
+    if (event->recorded_at != NULL) {
+        draft->has_recorded_at = true;
+        draft->recorded_at = instant_of(event->recorded_at);
+    }
+}
+
+static enum status prepare_stream(struct store *store, const Quipu__V1__StreamAppend *request,
+                                  struct arena *arena, struct stream_append *stream,
+                                  struct error *error)
+{
+    TRY(check_name(request->stream, "stream", error));
+    stream->name = span_text(request->stream);
+    if (stream_is_own(stream->name))
+        return error_invalid(error, "stream", "starts with \"$\": only the store writes those");
+    stream->term = term_of(log_term_key(store->log), TERM_STREAM, stream->name);
+
+    if (request->expectation_case == QUIPU__V1__STREAM_APPEND__EXPECTATION_EXPECTED_VERSION)
+        stream->expected_version = request->expected_version;
+    else if (request->expectation_case == QUIPU__V1__STREAM_APPEND__EXPECTATION_ANY_VERSION &&
+             request->any_version)
+        stream->any_version = true;
+    else
+        return error_invalid(error, "expectation",
+                             "is missing: set expected_version (0 for a new stream), or "
+                             "any_version to true");
+
+    stream->draft_count = request->n_events;
+    stream->drafts = arena_allocate(arena, request->n_events * sizeof *stream->drafts);
+    for (size_t i = 0; i < request->n_events; i++) {
+        if (check_event(request->events[i], error) != STATUS_OK)
+            return error_within(error, "events[%zu]", i);
+        encode_event(request->events[i], arena, &stream->drafts[i]);
+    }
+    return STATUS_OK;
+}
+
+static enum status check_streams_differ(const struct append *append, struct error *error)
+{
+    enum status status = STATUS_OK;
+    struct term_map seen = {0};
+    for (size_t i = 0; append->stream_count > 1 && i < append->stream_count; i++) {
+        if ((*term_map_at(&seen, append->streams[i].term))++ > 0) {
+            error_describe(error, STATUS_INVALID, "names \"%.*s\" a second time",
+                           SPAN_ARGS(append->streams[i].name));
+            status = error_within(error, "streams[%zu].stream", i);
+            break;
+        }
+    }
+    term_map_free(&seen);
+    return status;
+}
+
+static enum status prepare_condition(struct store *store, const Quipu__V1__AppendCondition *request,
+                                     struct arena *arena, struct append *append,
+                                     struct error *error)
+{
+    struct query *query = arena_allocate(arena, sizeof *query);
+    if (query_build(request->query, log_term_key(store->log), arena, query, error) != STATUS_OK)
+        return error_within(error, "condition.query");
+    append->condition = query;
+    append->condition_after = request->after_position;
+    return STATUS_OK;
+}
+
+enum status prepare_append(struct store *store, const Quipu__V1__AppendRequest *request,
+                           struct arena *arena, struct append *append, struct error *error)
+{
+    *append = (struct append){.stream_count = request->n_streams};
+    if (request->n_streams == 0)
+        return error_invalid(error, "streams", "an append needs at least one stream");
+    TRY(check_optional_name(request->idempotency_key, "idempotency_key", error));
+
+    append->streams = arena_new(arena, request->n_streams, sizeof *append->streams);
+    for (size_t i = 0; i < request->n_streams; i++)
+        if (prepare_stream(store, request->streams[i], arena, &append->streams[i], error))
+            return error_within(error, "streams[%zu]", i);
+    TRY(check_streams_differ(append, error));
+    if (request->condition != NULL)
+        TRY(prepare_condition(store, request->condition, arena, append, error));
+    append->key = span_text(request->idempotency_key);
+    return STATUS_OK;
+}

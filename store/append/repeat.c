@@ -1,0 +1,89 @@
+#include "store/append/repeat.h"
+
+#include "base/message.h"
+#include "store/read/cursor.h"
+
+/* More would not fit the details of an error. */
+enum {
+    STREAMS_IN_A_FAILURE = 4
+};
+
+/* Goes through a request's events in the order of their positions. */
+struct sent_events {
+    const Quipu__V1__AppendRequest *request;
+    size_t stream;
+    size_t event;
+};
+
+static bool has_sent_event(struct sent_events *sent)
+{
+    while (sent->stream < sent->request->n_streams &&
+           sent->event == sent->request->streams[sent->stream]->n_events) {
+        sent->stream++;
+        sent->event = 0;
+    }
+    return sent->stream < sent->request->n_streams;
+}
+
+static bool next_sent_equals(struct sent_events *sent, const struct view *stored)
+{
+    if (!has_sent_event(sent))
+        return false;
+    const Quipu__V1__StreamAppend *stream = sent->request->streams[sent->stream];
+    const Quipu__V1__NewEvent *event = stream->events[sent->event++];
+    return span_is(stored->entry->stream, stream->stream) &&
+           span_is(stored->entry->type, event->type) &&
+           span_equals(stored->data, message_span(event->data));
+}
+
+static bool starts_stream(const Quipu__V1__AppendResponse *answer, const struct entry *entry)
+{
+    return answer->n_streams == 0 ||
+           !span_is(entry->stream, answer->streams[answer->n_streams - 1]->stream);
+}
+
+static enum status compare(struct cursor *cursor, struct sent_events *sent, struct arena *arena,
+                           Quipu__V1__AppendResponse *answer, bool *same, struct error *error)
+{
+    while (!cursor_is_done(cursor)) {
+        const struct view *view;
+        TRY(cursor_next(cursor, &view, error));
+        if (view == NULL)
+            continue;
+        *same = *same && next_sent_equals(sent, view);
+        if (starts_stream(answer, view->entry)) {
+            if (!*same && answer->n_streams >= STREAMS_IN_A_FAILURE)
+                break;
+            Quipu__V1__StreamVersion *stream =
+                message_new(&quipu__v1__stream_version__descriptor, arena);
+            stream->stream = arena_text(arena, view->entry->stream);
+            answer->streams[answer->n_streams++] = stream;
+        }
+        answer->streams[answer->n_streams - 1]->version = view->entry->version;
+    }
+    *same = *same && !has_sent_event(sent);
+    return STATUS_OK;
+}
+
+enum status repeat_compare(struct store *store, const Quipu__V1__AppendRequest *request,
+                           const struct append *append, struct arena *arena,
+                           Quipu__V1__AppendResponse *answer, struct error *error)
+{
+    answer->streams = arena_new(arena, request->n_streams + STREAMS_IN_A_FAILURE,
+                                sizeof(Quipu__V1__StreamVersion *));
+    struct cursor cursor =
+        cursor_over(store, &QUERY_EVERYTHING,
+                    (struct window){append->first_position - 1, append->last_position});
+    struct sent_events sent = {.request = request};
+    bool same = true;
+    enum status status = compare(&cursor, &sent, arena, answer, &same, error);
+    cursor_rest(&cursor);
+    if (status != STATUS_OK || same)
+        return status;
+
+    if (answer->n_streams > STREAMS_IN_A_FAILURE)
+        answer->n_streams = STREAMS_IN_A_FAILURE;
+    return error_set(error, STATUS_KEY_REUSED,
+                     "the idempotency key \"%s\" was used for other events, at position %" PRIu64,
+                     request->idempotency_key, append->first_position);
+}

@@ -1,0 +1,13 @@
+/* Tells a repeated append from another one under the same idempotency key, by reading the first
+ * back. No digest is stored, as one could outlive an erasure. Any thread; may block. */
+#pragma once
+
+#include "quipu/v1/append.pb-c.h"
+#include "store/log/submission.h"
+#include "store/store.h"
+
+/* `append` is one whose key was used. Adds the first append's streams to `answer`, and returns
+ * STATUS_KEY_REUSED, with only the first few of them, if `request` differs from it. */
+MUST_USE enum status repeat_compare(struct store *store, const Quipu__V1__AppendRequest *request,
+                                    const struct append *append, struct arena *arena,
+                                    Quipu__V1__AppendResponse *answer, struct error *error);

@@ -1,0 +1,27 @@
+/* A source of responses for a streaming call. It holds nothing of the database between responses,
+ * so a slow reader costs nothing. One thread at a time. */
+#pragma once
+
+#include "base/buffer.h"
+
+enum feed_state {
+    FEED_MORE,    /* ask again */
+    FEED_WAITING, /* ask again after a wake, or at `due_ms` */
+    FEED_ENDED,
+};
+
+/* The first member of each kind of feed. */
+struct feed {
+    /* Does a bounded piece of work, and may block. Adds one encoded response to the empty
+     * `response`, or none. */
+    enum status (*next)(struct feed *feed, struct buffer *response, struct error *error);
+    /* After this no wake comes. May be NULL. */
+    void (*close)(struct feed *feed);
+
+    enum feed_state state;
+    int64_t due_ms; /* on the clock of `monotonic_ms` */
+
+    /* Set by the caller before the first `next`. Any thread may call it. */
+    void (*wake)(void *context);
+    void *context;
+};

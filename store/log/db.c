@@ -1,0 +1,310 @@
+#include "store/log/db.h"
+
+#include <rocksdb/c.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+
+/* Point-in-time recovery passes the torn tail of a power cut, but also stops silently at damage.
+ * The `answered` mark tells the two apart. */
+static const char DATABASE_OPTIONS[] = "create_if_missing=true;"
+                                       "create_missing_column_families=true;"
+                                       "wal_recovery_mode=kPointInTimeRecovery;"
+                                       "track_and_verify_wals_in_manifest=true;"
+                                       "max_total_wal_size=128M;"
+                                       "allow_concurrent_memtable_write=false;"
+                                       "max_background_jobs=3;"
+                                       "max_open_files=900;"
+                                       "bytes_per_sync=1M;"
+                                       "info_log_level=WARN_LEVEL;"
+                                       "keep_log_file_num=2;"
+                                       "stats_dump_period_sec=0;"
+                                       "compression=kLZ4Compression;"
+                                       "level_compaction_dynamic_level_bytes=true;"
+                                       "max_write_buffer_number=3;";
+
+#define BY_TERM "prefix_extractor=rocksdb.FixedPrefix.16;memtable_prefix_bloom_size_ratio=0.05;"
+#define TERM_FILTER "filter_policy=bloomfilter:10:false;whole_key_filtering=false;"
+
+static const struct {
+    const char *name;
+    const char *options;
+} FAMILIES[FAMILY_COUNT] = {
+    [FAMILY_DEFAULT] = {"default", "write_buffer_size=4M"},
+    /* With first keys in the index, a seek loads no block from the tables that lie beyond it. */
+    [FAMILY_LOG] = {"log", "write_buffer_size=32M;block_based_table_factory={block_size=16K;"
+                           "index_type=kBinarySearchWithFirstKey}"},
+    [FAMILY_STREAMS] = {"streams", BY_TERM "write_buffer_size=32M;block_based_table_factory={"
+                                           "block_size=16K;" TERM_FILTER "}"},
+    [FAMILY_TERMS] = {"terms", BY_TERM "write_buffer_size=16M;compression=kNoCompression;"
+                                       "block_based_table_factory={" TERM_FILTER "}"},
+    [FAMILY_NAMES] = {"names", "write_buffer_size=8M"},
+};
+
+enum {
+    CACHE_BYTES = 128 * 1024 * 1024
+};
+enum {
+    READING_COUNT = DB_WITHIN_TERM + 1,
+    DURABILITY_COUNT = DB_SYNCED + 1
+};
+
+struct db {
+    rocksdb_t *rocks;
+    rocksdb_column_family_handle_t *families[FAMILY_COUNT];
+    rocksdb_readoptions_t *readings[READING_COUNT];
+    rocksdb_writeoptions_t *writings[DURABILITY_COUNT];
+};
+
+struct db_batch {
+    struct db *db;
+    rocksdb_writebatch_t *rocks;
+};
+
+/* Takes RocksDB's error text, which is NULL on success. */
+static enum status outcome(char *text, struct error *error)
+{
+    if (text == NULL)
+        return STATUS_OK;
+    bool damaged = span_starts_with(span_text(text), span_text("Corruption"));
+    error_describe(error, damaged ? STATUS_DAMAGED : STATUS_SYSTEM, "RocksDB: %s", text);
+    rocksdb_free(text);
+    return damaged ? STATUS_DAMAGED : STATUS_SYSTEM;
+}
+
+static rocksdb_options_t *options_with(const rocksdb_options_t *base, const char *text,
+                                       char **fault)
+{
+    rocksdb_options_t *options = rocksdb_options_create();
+    rocksdb_get_options_from_string(base, text, options, fault);
+    return options;
+}
+
+static rocksdb_options_t *common_options(char **fault)
+{
+    rocksdb_options_t *defaults = rocksdb_options_create();
+    rocksdb_block_based_table_options_t *table = rocksdb_block_based_options_create();
+    rocksdb_cache_t *cache = rocksdb_cache_create_lru(CACHE_BYTES);
+    rocksdb_block_based_options_set_block_cache(table, cache);
+    rocksdb_options_set_block_based_table_factory(defaults, table);
+    rocksdb_options_t *options = options_with(defaults, DATABASE_OPTIONS, fault);
+    rocksdb_cache_destroy(cache);
+    rocksdb_block_based_options_destroy(table);
+    rocksdb_options_destroy(defaults);
+    return options;
+}
+
+static struct db *db_new(void)
+{
+    struct db *db = memory_new(1, sizeof *db);
+    for (int i = 0; i < READING_COUNT; i++)
+        db->readings[i] = rocksdb_readoptions_create();
+    rocksdb_readoptions_set_total_order_seek(db->readings[DB_IN_BULK], true);
+    rocksdb_readoptions_set_fill_cache(db->readings[DB_IN_BULK], false);
+    rocksdb_readoptions_set_prefix_same_as_start(db->readings[DB_WITHIN_TERM], true);
+    for (int i = 0; i < DURABILITY_COUNT; i++) {
+        db->writings[i] = rocksdb_writeoptions_create();
+        rocksdb_writeoptions_set_sync(db->writings[i], i == DB_SYNCED);
+    }
+    return db;
+}
+
+/* Opens the first `count` families, which RocksDB allows only for reading unless that is all. */
+static enum status open_families(const char *path, int count, struct db **result,
+                                 struct error *error)
+{
+    char *fault = NULL;
+    rocksdb_options_t *common = common_options(&fault);
+    const char *names[FAMILY_COUNT];
+    rocksdb_options_t *options[FAMILY_COUNT];
+    for (int i = 0; i < count; i++) {
+        names[i] = FAMILIES[i].name;
+        options[i] = options_with(common, FAMILIES[i].options, &fault);
+    }
+
+    struct db *db = db_new();
+    const rocksdb_options_t *const *each = (const rocksdb_options_t *const *)options;
+    if (fault == NULL && count == FAMILY_COUNT)
+        db->rocks =
+            rocksdb_open_column_families(common, path, count, names, each, db->families, &fault);
+    else if (fault == NULL)
+        db->rocks = rocksdb_open_for_read_only_column_families(common, path, count, names, each,
+                                                               db->families, false, &fault);
+    for (int i = 0; i < count; i++)
+        rocksdb_options_destroy(options[i]);
+    rocksdb_options_destroy(common);
+
+    if (fault == NULL)
+        *result = db;
+    else
+        db_close(db);
+    return outcome(fault, error);
+}
+
+static bool has_database(const char *path)
+{
+    char *current = file_path(path, "CURRENT");
+    bool exists = file_exists(current);
+    free(current);
+    return exists;
+}
+
+enum status db_open(const char *path, struct db **db, struct error *error)
+{
+    TRY(file_make_folder(path, error));
+    return open_families(path, FAMILY_COUNT, db, error);
+}
+
+enum status db_open_log_only(const char *path, struct db **db, struct error *error)
+{
+    *db = NULL;
+    if (!has_database(path))
+        return STATUS_OK;
+    char *fault = NULL;
+    size_t count = 0;
+    rocksdb_options_t *options = rocksdb_options_create();
+    char **names = rocksdb_list_column_families(options, path, &count, &fault);
+    bool has_log = false;
+    for (size_t i = 0; i < count; i++)
+        has_log |= strcmp(names[i], FAMILIES[FAMILY_LOG].name) == 0;
+    rocksdb_list_column_families_destroy(names, count);
+    rocksdb_options_destroy(options);
+    TRY(outcome(fault, error));
+    return has_log ? open_families(path, FAMILY_LOG + 1, db, error) : STATUS_OK;
+}
+
+void db_close(struct db *db)
+{
+    if (db == NULL)
+        return;
+    for (int i = 0; i < FAMILY_COUNT; i++)
+        if (db->families[i] != NULL)
+            rocksdb_column_family_handle_destroy(db->families[i]);
+    if (db->rocks != NULL)
+        rocksdb_close(db->rocks);
+    for (int i = 0; i < READING_COUNT; i++)
+        rocksdb_readoptions_destroy(db->readings[i]);
+    for (int i = 0; i < DURABILITY_COUNT; i++)
+        rocksdb_writeoptions_destroy(db->writings[i]);
+    free(db);
+}
+
+enum status db_flush(struct db *db, struct error *error)
+{
+    char *fault = NULL;
+    rocksdb_flushoptions_t *options = rocksdb_flushoptions_create();
+    for (int i = 0; i < FAMILY_COUNT && fault == NULL; i++)
+        rocksdb_flush_cf(db->rocks, options, db->families[i], &fault);
+    rocksdb_flushoptions_destroy(options);
+    return outcome(fault, error);
+}
+
+struct db_batch *db_batch_new(struct db *db)
+{
+    struct db_batch *batch = memory_new(1, sizeof *batch);
+    *batch = (struct db_batch){db, rocksdb_writebatch_create()};
+    return batch;
+}
+
+void db_batch_free(struct db_batch *batch)
+{
+    rocksdb_writebatch_destroy(batch->rocks);
+    free(batch);
+}
+
+static const char *chars(struct span span)
+{
+    return span.size > 0 ? (const char *)span.data : "";
+}
+
+void db_put(struct db_batch *batch, enum family family, struct span key, struct span value)
+{
+    rocksdb_writebatch_put_cf(batch->rocks, batch->db->families[family], chars(key), key.size,
+                              chars(value), value.size);
+}
+
+size_t db_batch_bytes(const struct db_batch *batch)
+{
+    size_t size;
+    rocksdb_writebatch_data(batch->rocks, &size);
+    return size;
+}
+
+enum status db_write(struct db_batch *batch, enum db_durability durability, struct error *error)
+{
+    char *fault = NULL;
+    rocksdb_write(batch->db->rocks, batch->db->writings[durability], batch->rocks, &fault);
+    rocksdb_writebatch_clear(batch->rocks);
+    return outcome(fault, error);
+}
+
+enum status db_get(struct db *db, enum family family, struct span key, struct db_value *value,
+                   struct error *error)
+{
+    db_value_release(value);
+    char *fault = NULL;
+    value->pin = rocksdb_get_pinned_cf(db->rocks, db->readings[DB_IN_ORDER], db->families[family],
+                                       chars(key), key.size, &fault);
+    if (value->pin != NULL)
+        value->bytes.data =
+            (const uint8_t *)rocksdb_pinnableslice_value(value->pin, &value->bytes.size);
+    return outcome(fault, error);
+}
+
+void db_value_release(struct db_value *value)
+{
+    if (value->pin != NULL)
+        rocksdb_pinnableslice_destroy(value->pin);
+    *value = (struct db_value){0};
+}
+
+void db_iterator_open(struct db_iterator *iterator, struct db *db, enum family family,
+                      enum db_reading reading)
+{
+    if (iterator->rocks == NULL)
+        iterator->rocks =
+            rocksdb_create_iterator_cf(db->rocks, db->readings[reading], db->families[family]);
+}
+
+void db_iterator_close(struct db_iterator *iterator)
+{
+    if (iterator->rocks != NULL)
+        rocksdb_iter_destroy(iterator->rocks);
+    *iterator = (struct db_iterator){0};
+}
+
+/* An iterator that meets damage just ends, so every end is checked for an error. */
+static enum status arrive(struct db_iterator *iterator, struct error *error)
+{
+    char *fault = NULL;
+    iterator->valid = rocksdb_iter_valid(iterator->rocks);
+    if (iterator->valid) {
+        iterator->key.data =
+            (const uint8_t *)rocksdb_iter_key(iterator->rocks, &iterator->key.size);
+        iterator->value.data =
+            (const uint8_t *)rocksdb_iter_value(iterator->rocks, &iterator->value.size);
+    } else {
+        rocksdb_iter_get_error(iterator->rocks, &fault);
+    }
+    return outcome(fault, error);
+}
+
+enum status db_seek(struct db_iterator *iterator, struct span key, enum db_direction direction,
+                    struct error *error)
+{
+    if (direction == DB_FORWARDS)
+        rocksdb_iter_seek(iterator->rocks, chars(key), key.size);
+    else
+        rocksdb_iter_seek_for_prev(iterator->rocks, chars(key), key.size);
+    return arrive(iterator, error);
+}
+
+enum status db_step(struct db_iterator *iterator, enum db_direction direction, struct error *error)
+{
+    if (direction == DB_FORWARDS)
+        rocksdb_iter_next(iterator->rocks);
+    else
+        rocksdb_iter_prev(iterator->rocks);
+    return arrive(iterator, error);
+}

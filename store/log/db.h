@@ -1,0 +1,87 @@
+/* RocksDB with Quipu's families and settings, in our types. A `db` serves any thread; a batch, a
+ * value or an iterator serves one at a time. All of these may block. */
+#pragma once
+
+#include "base/span.h"
+#include "base/status.h"
+
+enum family {
+    FAMILY_DEFAULT, /* RocksDB insists on it */
+    FAMILY_LOG,
+    FAMILY_STREAMS,
+    FAMILY_TERMS,
+    FAMILY_NAMES,
+    FAMILY_COUNT,
+};
+
+struct db;
+
+/* Makes the database and its families where they are missing. */
+MUST_USE enum status db_open(const char *path, struct db **db, struct error *error);
+
+/* Opens just the log, if there is one, and changes no file. Otherwise `*db` is NULL. */
+MUST_USE enum status db_open_log_only(const char *path, struct db **db, struct error *error);
+
+void db_close(struct db *db);
+
+/* Writes memory out to tables, so that the next start has nothing to replay. */
+MUST_USE enum status db_flush(struct db *db, struct error *error);
+
+struct db_batch;
+
+struct db_batch *db_batch_new(struct db *db);
+void db_batch_free(struct db_batch *batch);
+void db_put(struct db_batch *batch, enum family family, struct span key, struct span value);
+size_t db_batch_bytes(const struct db_batch *batch);
+
+enum db_durability {
+    DB_UNSYNCED,
+    DB_SYNCED
+};
+
+/* Writes the batch whole or not at all, and empties it. If synced, readers see it only once it is
+ * on disk. After a failure it may be there at the next start. */
+MUST_USE enum status db_write(struct db_batch *batch, enum db_durability durability,
+                              struct error *error);
+
+/* A value held in place. A zeroed one holds nothing. */
+struct db_value {
+    struct span bytes;
+    void *pin; /* NULL if the key is absent */
+};
+
+/* Releases what `value` held before. */
+MUST_USE enum status db_get(struct db *db, enum family family, struct span key,
+                            struct db_value *value, struct error *error);
+void db_value_release(struct db_value *value);
+
+enum db_reading {
+    DB_IN_ORDER,
+    DB_IN_BULK,     /* in order, and without pushing anything out of the cache */
+    DB_WITHIN_TERM, /* ends where the term of the key that was sought does */
+};
+
+/* It sees the database as it was when opened. A zeroed one is closed. `key` and `value` last
+ * until it moves. */
+struct db_iterator {
+    void *rocks;
+    bool valid;
+    struct span key;
+    struct span value;
+};
+
+enum db_direction {
+    DB_FORWARDS,
+    DB_BACKWARDS
+};
+
+/* Does nothing if the iterator is open. */
+void db_iterator_open(struct db_iterator *iterator, struct db *db, enum family family,
+                      enum db_reading reading);
+void db_iterator_close(struct db_iterator *iterator);
+
+/* Goes to `key`, or the nearest in that direction. */
+MUST_USE enum status db_seek(struct db_iterator *iterator, struct span key,
+                             enum db_direction direction, struct error *error);
+MUST_USE enum status db_step(struct db_iterator *iterator, enum db_direction direction,
+                             struct error *error);

@@ -1,0 +1,136 @@
+#include "store/log/entry.h"
+
+#include "base/wire.h"
+
+enum {
+    HAS_KEY = 1,
+    KNOWN_FLAGS = HAS_KEY
+};
+enum {
+    TIMESTAMP_SECONDS = 1,
+    TIMESTAMP_NANOS = 2
+};
+
+/* With its tag. */
+static size_t integer_field_bytes(uint64_t value)
+{
+    return 1 + wire_varint_bytes(value);
+}
+
+void entry_write(struct buffer *output, const struct entry_parts *parts)
+{
+    uint64_t seconds = (uint64_t)parts->recorded_at.seconds;
+    uint64_t nanos = (uint64_t)parts->recorded_at.nanos;
+    size_t time_bytes = integer_field_bytes(seconds) + integer_field_bytes(nanos);
+    size_t event_bytes = integer_field_bytes(parts->stream.size) + parts->stream.size +
+                         integer_field_bytes(parts->version) +
+                         integer_field_bytes(parts->position) + integer_field_bytes(time_bytes) +
+                         time_bytes + parts->body.size;
+
+    buffer_add_byte(output, parts->key.size > 0 ? HAS_KEY : 0);
+    wire_add_varint(output, parts->append_end - parts->position);
+    wire_add_varint(output, event_bytes);
+    wire_add_bytes_field(output, EVENT_STREAM, parts->stream);
+    wire_add_integer_field(output, EVENT_VERSION, parts->version);
+    wire_add_integer_field(output, EVENT_POSITION, parts->position);
+    wire_add_tag(output, EVENT_RECORDED_AT, WIRE_BYTES);
+    wire_add_varint(output, time_bytes);
+    wire_add_integer_field(output, TIMESTAMP_SECONDS, seconds);
+    wire_add_integer_field(output, TIMESTAMP_NANOS, nanos);
+    buffer_add(output, parts->body);
+    if (parts->key.size > 0)
+        wire_add_bytes(output, parts->key);
+}
+
+/* Leaves the number of events left in `append_end`. */
+bool entry_skip(struct span *entries, struct entry *entry)
+{
+    struct span rest = *entries;
+    uint64_t flags;
+    entry->key = (struct span){0};
+    if (!wire_read_varint(&rest, &flags) || (flags & ~(uint64_t)KNOWN_FLAGS) != 0 ||
+        !wire_read_varint(&rest, &entry->append_end) || !wire_read_bytes(&rest, &entry->event) ||
+        ((flags & HAS_KEY) != 0 && !wire_read_bytes(&rest, &entry->key)))
+        return false;
+    entry->bytes = span_between(entries->data, rest.data);
+    *entries = rest;
+    return true;
+}
+
+/* The fields are in a known order, so each needs one look at the next tag and no dispatch. */
+static inline bool take_tag(struct span *fields, enum event_field number, enum wire_type type)
+{
+    if (fields->size == 0 || fields->data[0] != (number << 3 | type))
+        return false;
+    *fields = span_from(*fields, 1);
+    return true;
+}
+
+static inline bool take_bytes(struct span *fields, enum event_field number, struct span *bytes)
+{
+    *bytes = (struct span){0};
+    return take_tag(fields, number, WIRE_BYTES) && wire_read_bytes(fields, bytes);
+}
+
+static inline bool take_integer(struct span *fields, enum event_field number, uint64_t *value)
+{
+    return take_tag(fields, number, WIRE_VARINT) && wire_read_varint(fields, value);
+}
+
+static inline struct span take_repeated(struct span *fields, enum event_field number)
+{
+    const uint8_t *start = fields->data;
+    for (struct span item; take_bytes(fields, number, &item);)
+        continue;
+    return span_between(start, fields->data);
+}
+
+bool entry_read(struct span *entries, struct entry *entry)
+{
+    if (!entry_skip(entries, entry))
+        return false;
+    struct span fields = entry->event;
+    struct span id;
+    if (!take_bytes(&fields, EVENT_STREAM, &entry->stream) ||
+        !take_integer(&fields, EVENT_VERSION, &entry->version) ||
+        !take_integer(&fields, EVENT_POSITION, &entry->position) ||
+        !take_bytes(&fields, EVENT_RECORDED_AT, &entry->recorded_at) ||
+        !take_bytes(&fields, EVENT_TYPE, &entry->type) ||
+        !take_integer(&fields, EVENT_SCHEMA_VERSION, &entry->schema_version) ||
+        !take_bytes(&fields, EVENT_CONTENT_TYPE, &entry->content_type) ||
+        !take_bytes(&fields, EVENT_ID, &id))
+        return false;
+    take_bytes(&fields, EVENT_OCCURRED_AT, &entry->occurred_at);
+    entry->tags = take_repeated(&fields, EVENT_TAGS);
+    take_repeated(&fields, EVENT_METADATA);
+    take_bytes(&fields, EVENT_DATA, &entry->data);
+    entry->append_end += entry->position;
+    return fields.size == 0;
+}
+
+bool entry_next_tag(struct span *tags, struct span *tag)
+{
+    return take_bytes(tags, EVENT_TAGS, tag);
+}
+
+static struct instant read_timestamp(struct span fields)
+{
+    struct instant instant = {0};
+    for (struct wire_field field; wire_read_field(&fields, &field);) {
+        if (field.number == TIMESTAMP_SECONDS)
+            instant.seconds = (int64_t)field.integer;
+        else if (field.number == TIMESTAMP_NANOS)
+            instant.nanos = (int32_t)field.integer;
+    }
+    return instant;
+}
+
+struct instant entry_recorded_at(const struct entry *entry)
+{
+    return read_timestamp(entry->recorded_at);
+}
+
+struct instant entry_occurred_at(const struct entry *entry)
+{
+    return read_timestamp(entry->occurred_at.data ? entry->occurred_at : entry->recorded_at);
+}

@@ -1,0 +1,305 @@
+#include "store/log/log.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/wire.h"
+#include "crypto/random.h"
+#include "store/log/answered.h"
+
+enum {
+    IDENTITY_BYTES = 8 + HASH_BYTES + sizeof(struct term_key)
+};
+enum {
+    REBUILD_BATCH_BYTES = 4 * 1024 * 1024
+};
+
+struct log {
+    struct db *db;
+    struct head origin;
+    struct term_key term_key;
+    struct watches *watches;
+
+    pthread_mutex_t head_lock;
+    struct head head;
+
+    /* For the thread that commits. */
+    int answered_file;
+    bool is_writable;
+    struct indexer *indexer;
+    struct db_batch *batch;
+    struct buffer touched;
+};
+
+static struct span record_key(uint8_t key[8], uint64_t position)
+{
+    big_endian_put(key, position);
+    return span_of(key, 8);
+}
+
+static enum status read_identity(struct log *log, struct span identity, struct error *error)
+{
+    uint64_t format = identity.size >= 8 ? big_endian_get(identity.data) : 0;
+    if (format > LOG_FORMAT)
+        return error_set(error, STATUS_SYSTEM,
+                         "the store has disk format %" PRIu64
+                         ", and this quipud reads up to %d: run a newer quipud",
+                         format, LOG_FORMAT);
+    if (format == 0 || identity.size != IDENTITY_BYTES)
+        return error_set(error, STATUS_DAMAGED, "the store's identity is missing or damaged");
+    memcpy(log->origin.hash, identity.data + 8, HASH_BYTES);
+    memcpy(&log->term_key, identity.data + 8 + HASH_BYTES, sizeof log->term_key);
+    log->origin.clock = INSTANT_MIN;
+    log->head = log->origin;
+    return STATUS_OK;
+}
+
+static enum status make_identity(struct log *log, struct error *error)
+{
+    uint8_t key[8];
+    uint8_t identity[IDENTITY_BYTES];
+    random_fill(identity, sizeof identity);
+    big_endian_put(identity, LOG_FORMAT);
+    db_put(log->batch, FAMILY_LOG, record_key(key, 0), span_of(identity, sizeof identity));
+    TRY(db_write(log->batch, DB_SYNCED, error));
+    return read_identity(log, span_of(identity, sizeof identity), error);
+}
+
+/* Reads the identity and the head from `db`, unless its log is empty. */
+static enum status read_ends(struct log *log, struct db *db, bool *is_empty, struct error *error)
+{
+    uint8_t key[8];
+    struct record record;
+    struct db_value identity = {0};
+    struct db_iterator last = {0};
+    db_iterator_open(&last, db, FAMILY_LOG, DB_IN_BULK);
+    enum status status = db_seek(&last, record_key(key, UINT64_MAX), DB_BACKWARDS, error);
+    *is_empty = !last.valid;
+    if (status != STATUS_OK || *is_empty)
+        goto done;
+    status = db_get(db, FAMILY_LOG, record_key(key, 0), &identity, error);
+    if (status == STATUS_OK)
+        status = read_identity(log, identity.bytes, error);
+    if (status != STATUS_OK || span_equals(last.key, record_key(key, 0)))
+        goto done;
+    if (record_read(last.value, &record) &&
+        span_equals(last.key, record_key(key, record.head.position)))
+        log->head = record.head;
+    else
+        status = error_set(error, STATUS_DAMAGED, "the last record of the log is damaged");
+done:
+    db_value_release(&identity);
+    db_iterator_close(&last);
+    return status;
+}
+
+static enum status check_reaches(const struct log *log, uint64_t answered, struct error *error)
+{
+    if (log->head.position >= answered)
+        return STATUS_OK;
+    return error_set(error, STATUS_DAMAGED,
+                     "the store is damaged: its log ends at position %" PRIu64
+                     ", but appends up to %" PRIu64 " were answered",
+                     log->head.position, answered);
+}
+
+/* Opening for writing would delete a damaged write-ahead log, and with it what could be saved. */
+static enum status inspect(struct log *log, const char *path, uint64_t answered,
+                           struct error *error)
+{
+    struct db *db;
+    bool is_empty;
+    TRY(db_open_log_only(path, &db, error));
+    enum status status = db == NULL ? STATUS_OK : read_ends(log, db, &is_empty, error);
+    db_close(db);
+    return status == STATUS_OK ? check_reaches(log, answered, error) : status;
+}
+
+static enum status rebuild_indexes(struct log *log, struct error *error)
+{
+    enum status status = STATUS_OK;
+    struct db_iterator iterator = {0};
+    db_iterator_open(&iterator, log->db, FAMILY_LOG, DB_IN_BULK);
+    struct record record = {.head = log->origin};
+    while (status == STATUS_OK && record.head.position < log->head.position) {
+        struct head previous = record.head;
+        status = log_seek(&iterator, previous.position + 1, &record, error);
+        if (status == STATUS_OK && !record_follows(&record, &previous))
+            status = record_damaged(previous.position + 1, error);
+        if (status == STATUS_OK)
+            status = indexer_apply(log->indexer, &record, log->batch, NULL, error);
+        if (status == STATUS_OK && db_batch_bytes(log->batch) > REBUILD_BATCH_BYTES)
+            status = db_write(log->batch, DB_UNSYNCED, error);
+    }
+    db_iterator_close(&iterator);
+    TRY(status);
+    index_mark_complete(log->batch);
+    return db_write(log->batch, DB_SYNCED, error);
+}
+
+static enum status recover(struct log *log, const char *folder, const char *path,
+                           struct error *error)
+{
+    uint64_t answered;
+    TRY(answered_open(folder, &log->answered_file, &answered, error));
+    TRY(inspect(log, path, answered, error));
+
+    TRY(db_open(path, &log->db, error));
+    log->batch = db_batch_new(log->db);
+    bool is_empty;
+    TRY(read_ends(log, log->db, &is_empty, error));
+    if (is_empty)
+        TRY(make_identity(log, error));
+    TRY(check_reaches(log, answered, error));
+    /* RocksDB has synced what it recovered, and readers are about to see it. */
+    answered_note(log->answered_file, log->head.position);
+
+    bool complete;
+    TRY(index_is_complete(log->db, &complete, error));
+    return complete ? STATUS_OK : rebuild_indexes(log, error);
+}
+
+enum status log_open(const char *folder, struct log **result, struct error *error)
+{
+    struct log *log = memory_new(1, sizeof *log);
+    pthread_mutex_init(&log->head_lock, NULL);
+    log->answered_file = -1;
+    log->watches = watches_new();
+    log->indexer = indexer_new(&log->term_key);
+
+    char *path = file_path(folder, "db");
+    enum status status = recover(log, folder, path, error);
+    free(path);
+    log->is_writable = status == STATUS_OK;
+    if (status == STATUS_OK)
+        *result = log;
+    else
+        log_close(log);
+    return status;
+}
+
+void log_close(struct log *log)
+{
+    /* If this fails, the next start replays the write-ahead log instead. */
+    struct error ignored;
+    enum status flushed = log->is_writable ? db_flush(log->db, &ignored) : STATUS_OK;
+    (void)flushed;
+
+    if (log->batch != NULL)
+        db_batch_free(log->batch);
+    db_close(log->db);
+    if (log->answered_file >= 0)
+        close(log->answered_file);
+    indexer_free(log->indexer);
+    watches_free(log->watches);
+    buffer_free(&log->touched);
+    pthread_mutex_destroy(&log->head_lock);
+    free(log);
+}
+
+struct db *log_db(const struct log *log)
+{
+    return log->db;
+}
+
+const struct term_key *log_term_key(const struct log *log)
+{
+    return &log->term_key;
+}
+
+struct watches *log_watches(const struct log *log)
+{
+    return log->watches;
+}
+
+const struct head *log_origin(const struct log *log)
+{
+    return &log->origin;
+}
+
+struct head log_head(struct log *log)
+{
+    pthread_mutex_lock(&log->head_lock);
+    struct head head = log->head;
+    pthread_mutex_unlock(&log->head_lock);
+    return head;
+}
+
+enum status log_head_at(struct log *log, uint64_t position, struct head *head, struct error *error)
+{
+    *head = position == 0 ? log->origin : log_head(log);
+    if (head->position == position)
+        return STATUS_OK;
+    struct record record;
+    struct db_iterator iterator = {0};
+    db_iterator_open(&iterator, log->db, FAMILY_LOG, DB_IN_ORDER);
+    enum status status = log_seek(&iterator, position, &record, error);
+    if (status == STATUS_OK)
+        *head = record.head;
+    db_iterator_close(&iterator);
+    return status;
+}
+
+enum status log_beyond_head(const char *field, uint64_t position, uint64_t head,
+                            struct error *error)
+{
+    error_describe(error, STATUS_BEYOND_HEAD,
+                   "position %" PRIu64 " lies beyond the head, which is %" PRIu64, position, head);
+    error->position = head;
+    return error_within(error, "%s", field);
+}
+
+enum status log_get(struct log *log, uint64_t last_position, struct db_value *value,
+                    struct record *record, struct error *error)
+{
+    uint8_t key[8];
+    TRY(db_get(log->db, FAMILY_LOG, record_key(key, last_position), value, error));
+    if (!record_read(value->bytes, record) || record->head.position != last_position)
+        return record_damaged(last_position, error);
+    return STATUS_OK;
+}
+
+enum status log_seek(struct db_iterator *iterator, uint64_t position, struct record *record,
+                     struct error *error)
+{
+    uint8_t key[8];
+    bool on_record = iterator->valid && record_read(iterator->value, record);
+    if (on_record && position == record->head.position + 1)
+        TRY(db_step(iterator, DB_FORWARDS, error));
+    else if (on_record && position == record->first_position - 1)
+        TRY(db_step(iterator, DB_BACKWARDS, error));
+    else
+        TRY(db_seek(iterator, record_key(key, position), DB_FORWARDS, error));
+
+    if (!iterator->valid || !record_read(iterator->value, record) ||
+        position < record->first_position || position > record->head.position)
+        return record_damaged(position, error);
+    return STATUS_OK;
+}
+
+enum status log_commit(struct log *log, const struct records *records, struct error *error)
+{
+    if (records->bytes.size == 0)
+        return STATUS_OK;
+    log->is_writable = false;
+    log->touched.size = 0;
+    struct record record;
+    for (struct span bytes = buffer_span(&records->bytes); records_next(&bytes, &record);) {
+        uint8_t key[8];
+        db_put(log->batch, FAMILY_LOG, record_key(key, record.head.position), record.bytes);
+        TRY(indexer_apply(log->indexer, &record, log->batch, &log->touched, error));
+    }
+    TRY(db_write(log->batch, DB_SYNCED, error));
+    log->is_writable = true;
+    answered_note(log->answered_file, records->head.position);
+
+    pthread_mutex_lock(&log->head_lock);
+    log->head = records->head;
+    pthread_mutex_unlock(&log->head_lock);
+    watches_notify(log->watches, BUFFER_ITEMS(&log->touched, struct term),
+                   BUFFER_COUNT(&log->touched, struct term));
+    return STATUS_OK;
+}

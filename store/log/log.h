@@ -1,0 +1,55 @@
+/* The log on disk with its indexes. Any thread may read; one thread at a time commits. All but
+ * `log_head` may block.
+ *
+ * Under the key 0, before the records, the `log` family holds the store's identity:
+ *
+ *   | format (8, big-endian) | store id (32) | term key (16) |
+ */
+#pragma once
+
+#include "store/log/index.h"
+#include "store/log/watch.h"
+
+enum {
+    LOG_FORMAT = 1
+};
+
+struct log;
+
+/* Opens the log in `folder`, which the caller has locked, or starts one. Rebuilds indexes that are
+ * missing. Refuses, before it changes anything, a log of a newer format or one that has lost an
+ * answered append. */
+MUST_USE enum status log_open(const char *folder, struct log **log, struct error *error);
+void log_close(struct log *log);
+
+/* These last as long as the log. */
+struct db *log_db(const struct log *log);
+const struct term_key *log_term_key(const struct log *log);
+struct watches *log_watches(const struct log *log);
+
+/* The store before its first record. Its hash is the store's id. */
+const struct head *log_origin(const struct log *log);
+
+/* Everything up to the head is on disk and in every index. Readers go no further. */
+struct head log_head(struct log *log);
+
+/* The store after the record that holds `position`, which may not lie beyond the head. */
+MUST_USE enum status log_head_at(struct log *log, uint64_t position, struct head *head,
+                                 struct error *error);
+
+/* The error for a request whose `field` names a position that the log has not reached. */
+enum status log_beyond_head(const char *field, uint64_t position, uint64_t head,
+                            struct error *error);
+
+/* Loads the record with that last position into `value`, which `record` then points into. */
+MUST_USE enum status log_get(struct log *log, uint64_t last_position, struct db_value *value,
+                             struct record *record, struct error *error);
+
+/* Moves `iterator`, which is open on the log's family, to the record that holds `position`. */
+MUST_USE enum status log_seek(struct db_iterator *iterator, uint64_t position,
+                              struct record *record, struct error *error);
+
+/* Writes closed records and their index keys in one synced write, moves the head, and wakes the
+ * watches that they may match. */
+MUST_USE enum status log_commit(struct log *log, const struct records *records,
+                                struct error *error);

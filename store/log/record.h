@@ -1,0 +1,63 @@
+/* A record is a run of entries with consecutive positions, stored in the `log` family under its
+ * last position. Its header is the state of the store after it, so the log needs nothing else.
+ *
+ *   | hash (32) | first position | last position | clock seconds | clock nanos | users' events |
+ *   | users' streams | last position in an own stream | entries ... |
+ *
+ * Numbers are 8 bytes, big-endian. The hash is that of the previous record's hash followed by all
+ * of this record after its own. Before the first record, the store's id stands in. */
+#pragma once
+
+#include <inttypes.h>
+
+#include "crypto/hash.h"
+#include "store/log/entry.h"
+
+/* The store after some record. */
+struct head {
+    uint8_t hash[HASH_BYTES];
+    uint64_t position;
+    struct instant clock; /* the latest `recorded_at` among users' events */
+    uint64_t events;
+    uint64_t streams;
+    uint64_t own_position;
+};
+
+struct record {
+    struct span bytes; /* all of the record */
+    struct head head;
+    uint64_t first_position;
+    struct span entries;
+};
+
+/* False if `bytes` are too short or make no sense as a header. */
+MUST_USE bool record_read(struct span bytes, struct record *record);
+
+/* True if `record` is the one that comes after `previous`, by position and by hash. */
+bool record_follows(const struct record *record, const struct head *previous);
+
+static inline enum status record_damaged(uint64_t position, struct error *error)
+{
+    return error_set(error, STATUS_DAMAGED, "the log is damaged at position %" PRIu64, position);
+}
+
+/* Records in the making, one after the other in a buffer. Set `head`, and leave the rest zeroed. */
+struct records {
+    struct head head; /* after the last entry added; its hash is that of the last closed record */
+    struct buffer bytes;
+    size_t last_start;
+    bool is_open;
+};
+
+/* Adds the entry at the next position, and starts a new record when the last has grown large. */
+void records_add(struct records *records, const struct entry_parts *parts);
+
+/* Ends the last record. */
+void records_close(struct records *records);
+
+/* Drops the records and keeps the head. */
+void records_clear(struct records *records);
+
+/* Takes the first record from `*bytes`, which start out as `records->bytes`. Of a record that is
+ * still open, the entries are right and the hash is not. */
+bool records_next(struct span *bytes, struct record *record);

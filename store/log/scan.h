@@ -1,0 +1,48 @@
+/* Finds the stored entries that match a query within a window of positions. The indexes name the
+ * records that may hold a match, and each entry of those is then compared with the query. One
+ * thread at a time; it may block. */
+#pragma once
+
+#include "store/log/log.h"
+
+/* The positions after `after`, up to and including `to`. */
+struct window {
+    uint64_t after;
+    uint64_t to;
+};
+
+static inline bool window_is_empty(struct window window)
+{
+    return window.after >= window.to;
+}
+
+/* Set the first four fields and zero the rest. The window may not reach beyond the head; it
+ * shrinks as the scan goes, and is all the state that matters. It may be changed after
+ * `scan_rest`. */
+struct scan {
+    struct log *log;
+    const struct query *query;
+    enum db_direction direction;
+    struct window window;
+
+    struct entry entry;
+    struct span entries;   /* the rest of the record at hand */
+    struct buffer stacked; /* the same, going backwards */
+    struct window covered; /* what the scan has dealt with once that record is done */
+    size_t loaded_bytes;
+    uint64_t *ranks;
+    struct postings streams;
+    struct postings terms;
+    struct db_iterator records;
+    struct db_value record;
+};
+
+/* Sets `*entry` to the next match, which lasts until the next call. Sets it to NULL when the window
+ * is empty, and also after every few megabytes, so that the caller can let others work. */
+MUST_USE enum status scan_next(struct scan *scan, const struct entry **entry, struct error *error);
+
+/* As `scan_next`, but NULL means that there is no further match. */
+MUST_USE enum status scan_find(struct scan *scan, const struct entry **entry, struct error *error);
+
+/* Releases all that the scan holds. It can go on later from its window. */
+void scan_rest(struct scan *scan);

@@ -1,0 +1,68 @@
+/* What the writer is asked to store, and what it answers. Everything that takes no knowledge of
+ * the log has been done by now: the events are checked and encoded. */
+#pragma once
+
+#include "store/log/query.h"
+
+struct draft {
+    struct span body; /* as in `struct entry_parts` */
+    bool has_recorded_at;
+    struct instant recorded_at;
+};
+
+struct stream_append {
+    struct span name;
+    struct term term;
+    bool any_version;
+    uint64_t expected_version;
+    struct draft *drafts;
+    size_t draft_count;
+
+    uint64_t version; /* set by the writer: the stream's, after the append */
+};
+
+struct append {
+    struct stream_append *streams;
+    size_t stream_count;
+    struct span key;
+    const struct query *condition; /* or NULL */
+    uint64_t condition_after;
+
+    /* NULL for success. If it is set beforehand, the writer only looks up the key. */
+    const struct error *failure;
+    /* Set by the writer. With `key_was_used`, nothing was stored, the positions are those of the
+     * append that used the key, and the caller must find out whether that was the same one. */
+    bool key_was_used;
+    uint64_t first_position;
+    uint64_t last_position;
+    uint32_t raised_times;
+};
+
+/* The appends of one call. */
+struct submission {
+    struct append *appends;
+    size_t count;
+    bool stop_at_failure;
+    struct arena *arena; /* for failures; its size is what the submission costs the queue */
+
+    /* The writer starts at this append and moves it on. It stops early after a failure under
+     * `stop_at_failure`, and before it would store something on the strength of a used key that the
+     * caller has yet to look into. The caller may then submit the rest. */
+    size_t decided;
+    /* Set if the queue was full or the commit failed. The outcomes from this round then mean
+     * nothing. */
+    const struct error *failure;
+
+    void (*done)(void *context);
+    void *context;
+
+    struct submission *next;
+    size_t queued_bytes;
+};
+
+/* Keeps a copy of `error` as the append's outcome. */
+static inline void append_fail(struct append *append, const struct error *error,
+                               struct arena *arena)
+{
+    append->failure = memcpy(arena_allocate(arena, sizeof *error), error, sizeof *error);
+}

@@ -1,0 +1,75 @@
+#include "store/read/batch.h"
+
+#include "base/wire.h"
+
+enum {
+    EVENTS_FIELD = 1
+};
+
+/* Large enough to make the cost of a response small, and small enough to stay in the cache. */
+enum {
+    TARGET_BYTES = 256 * 1024
+};
+
+/* gRPC's default limit, less room for the response's other fields. */
+enum {
+    MAX_BYTES = 4 * 1024 * 1024 - 4096
+};
+
+enum {
+    FIRST_BYTES = 48 * 1024
+};
+
+/* The start of the append at hand, in case it turns out not to fit. */
+struct boundary {
+    uint64_t append_end;
+    struct place place;
+    size_t bytes;
+    size_t count;
+};
+
+static enum status fill(struct cursor *cursor, struct buffer *response, struct batch *batch,
+                        struct error *error)
+{
+    struct boundary last = {0};
+    while (!cursor_is_done(cursor)) {
+        const struct view *view;
+        TRY(cursor_next(cursor, &view, error));
+        if (view == NULL) {
+            if (cursor->scan.direction == DB_FORWARDS &&
+                cursor->scan.window.after < last.append_end)
+                continue;
+            break;
+        }
+
+        bool starts_append = view->entry->append_end != last.append_end;
+        if (starts_append)
+            last = (struct boundary){view->entry->append_end, cursor_place_before(cursor),
+                                     response->size, batch->count};
+        bool fits = response->size + view->event.size <= MAX_BYTES;
+        if (!fits && last.count == 0) {
+            batch->append_continues = true;
+            cursor_move(cursor, cursor_place_before(cursor));
+            break;
+        }
+        if (!fits || (starts_append && batch->count > 0 && response->size >= TARGET_BYTES)) {
+            response->size = last.bytes;
+            batch->count = last.count;
+            cursor_move(cursor, last.place);
+            break;
+        }
+        if (batch->count++ == 0)
+            buffer_reserve(response, FIRST_BYTES);
+        wire_add_bytes_field(response, EVENTS_FIELD, view->event);
+    }
+    return STATUS_OK;
+}
+
+enum status batch_fill(struct cursor *cursor, struct buffer *response, struct batch *batch,
+                       struct error *error)
+{
+    *batch = (struct batch){0};
+    enum status status = fill(cursor, response, batch, error);
+    cursor_rest(cursor);
+    return status;
+}

@@ -1,0 +1,14 @@
+/* Packs a cursor's events into responses that end between appends where they can. */
+#pragma once
+
+#include "store/read/cursor.h"
+
+struct batch {
+    size_t count;
+    bool append_continues; /* the next batch has more of this one's last append */
+};
+
+/* Adds the next events to `response` as its field 1, which is `events` in every response that has
+ * them, and lets the cursor rest. There may be none though the cursor is not done. May block. */
+MUST_USE enum status batch_fill(struct cursor *cursor, struct buffer *response, struct batch *batch,
+                                struct error *error);

@@ -1,0 +1,30 @@
+/* What Read and Subscribe have in common: what to select, and where to start. Any thread; may
+ * block. */
+#pragma once
+
+#include "store/read/cursor.h"
+
+/* The fields of the request. */
+struct start_request {
+    const char *stream;
+    const Quipu__V1__Query *query;
+    uint64_t after_position;
+    const char *after_checkpoint;
+    uint64_t after_version;
+};
+
+struct start {
+    struct head head;
+    struct query query;
+    uint64_t stream_version; /* at `head`, if the query keeps to one stream */
+    uint64_t after;
+};
+
+MUST_USE enum status bounds_start(struct store *store, const struct start_request *request,
+                                  struct arena *arena, struct start *start, struct error *error);
+
+/* The position of a `version` of the query's stream, which is 0 for version 0 and the head for one
+ * that the stream has not reached. Blames `field` if the query has no single stream. */
+MUST_USE enum status bounds_version(struct store *store, const struct start *start,
+                                    uint64_t version, const char *field, uint64_t *position,
+                                    struct error *error);

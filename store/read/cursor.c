@@ -1,0 +1,67 @@
+#include "store/read/cursor.h"
+
+#include "store/parts.h"
+
+struct cursor cursor_over(struct store *store, const struct query *query, struct window window)
+{
+    return (struct cursor){
+        .store = store,
+        .scan = {.log = store->log, .query = query, .window = window},
+        .limit = UINT64_MAX,
+    };
+}
+
+static bool is_within(struct instant time, struct time_range range)
+{
+    return !instant_before(time, range.from) && !instant_before(range.until, time);
+}
+
+static bool is_in_time(const struct cursor *cursor, const struct entry *entry)
+{
+    return !cursor->by_time || (is_within(entry_recorded_at(entry), cursor->recorded) &&
+                                is_within(entry_occurred_at(entry), cursor->occurred));
+}
+
+enum status cursor_next(struct cursor *cursor, const struct view **view, struct error *error)
+{
+    *view = NULL;
+    const struct entry *entry = NULL;
+    while (cursor->limit > 0) {
+        TRY(scan_next(&cursor->scan, &entry, error));
+        if (entry == NULL || is_in_time(cursor, entry))
+            break;
+    }
+    if (entry == NULL)
+        return STATUS_OK;
+    cursor->limit--;
+    cursor->view = (struct view){entry, entry->event, entry->data};
+    *view = &cursor->view;
+    return STATUS_OK;
+}
+
+bool cursor_is_done(const struct cursor *cursor)
+{
+    return cursor->limit == 0 || window_is_empty(cursor->scan.window);
+}
+
+void cursor_rest(struct cursor *cursor)
+{
+    scan_rest(&cursor->scan);
+}
+
+struct place cursor_place_before(const struct cursor *cursor)
+{
+    struct place place = {cursor->scan.window, cursor->limit + 1};
+    if (cursor->scan.direction == DB_FORWARDS)
+        place.window.after--;
+    else
+        place.window.to++;
+    return place;
+}
+
+void cursor_move(struct cursor *cursor, struct place place)
+{
+    cursor_rest(cursor);
+    cursor->scan.window = place.window;
+    cursor->limit = place.limit;
+}
