@@ -138,7 +138,7 @@ def test_a_request_is_at_most_4_mib(store):
         assert append.ByteSize() == size
         return append
 
-    with invalid(store, "") as failure:
+    with invalid(store, "request") as failure:
         store.send(of_size(4 * MIB + 1))
     assert "4 MiB" in failure.message
     with pytest.raises(grpc.RpcError) as error:
@@ -156,7 +156,7 @@ def test_an_append_has_at_most_4096_streams(store):
 
 
 def test_an_append_has_at_most_100000_events(store):
-    with invalid(store, "streams"):
+    with invalid(store, "events"):
         store.append("x" * 255, [event()] * 100_001)
     assert store.append("x" * 255, [event()] * 100_000).last_position == 100_000
     assert len(store.read("x" * 255)) == 100_000
@@ -166,8 +166,9 @@ def test_a_batch_has_at_most_1000_appends_and_the_limits_of_one(store):
     small = request(part("s-1", [event()]))
     many_events = request(part("s-1", [event()] * 50_001))
     many_streams = request(*(part(f"s-{n}", []) for n in range(2049)))
-    for appends in ([small] * 1001, [many_events] * 2, [many_streams] * 2):
-        with invalid(store, "appends"):
+    cases = {"appends": [small] * 1001, "events": [many_events] * 2, "streams": [many_streams] * 2}
+    for field, appends in cases.items():
+        with invalid(store, field):
             store.batch(appends)
     assert reasons(store.batch([small] * 1000)) == ["OK"] * 1000
 
@@ -251,7 +252,7 @@ def test_bytes_that_are_not_protobuf_are_refused(store):
     methods = ["Append", "AppendBatch", "Read", "Subscribe", "ListStreams"]
     for method in [f"EventStore/{name}" for name in methods] + ["Admin/Info"]:
         for garbage in (b"\xff\xff\xff", b"\x0a\x7fshort", b"\0"):
-            with invalid(store, ""):
+            with invalid(store, "request"):
                 store.call(f"/quipu.v1.{method}", garbage)
 
 

@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE quipu_base PkgConfig::cmocka)
+  target_link_libraries(${name} PRIVATE quipu_store PkgConfig::cmocka)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 

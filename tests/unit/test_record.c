@@ -1,0 +1,128 @@
+#include "store/log/record.h"
+#include "tests/unit/entries.h"
+#include "tests/unit/unit.h"
+
+/* The records of one append to a new store. */
+static struct records records_of(uint64_t count, size_t data_bytes)
+{
+    struct arena arena = {0};
+    struct records records = {0};
+    for (uint64_t position = 1; position <= count; position++) {
+        struct entry_parts parts = {
+            .stream = BYTES("cart-7"),
+            .version = position,
+            .position = position,
+            .recorded_at = {-5, (int32_t)position},
+            .body = body_of("Added", "xy", data_bytes, &arena),
+            .key = position == 1 ? BYTES("once") : BYTES(""),
+            .append_end = count,
+        };
+        records_add(&records, &parts);
+    }
+    records_close(&records);
+    arena_free(&arena);
+    return records;
+}
+
+static struct record first_of(const struct records *records)
+{
+    struct span bytes = buffer_span(&records->bytes);
+    struct record record = {0};
+    assert_true(records_next(&bytes, &record));
+    return record;
+}
+
+TEST(an_entry_holds_the_event_as_protobuf_reads_it)
+{
+    struct records records = records_of(2, 3);
+    struct span entries = first_of(&records).entries;
+    struct entry entry;
+    assert_true(entry_read(&entries, &entry));
+    assert_span_equal(entry.key, BYTES("once"));
+    assert_int_equal(entry.append_end, 2);
+    assert_int_equal(entry_occurred_at(&entry).seconds, -5);
+
+    Quipu__V1__Event *event = quipu__v1__event__unpack(NULL, entry.event.size, entry.event.data);
+    assert_string_equal(event->stream, "cart-7");
+    assert_int_equal(event->position, 1);
+    assert_int_equal(event->recorded_at->seconds, -5);
+    assert_string_equal(event->tags[1], "y");
+    assert_span_equal(message_span(event->data), entry.data);
+    quipu__v1__event__free_unpacked(event, NULL);
+    buffer_free(&records.bytes);
+}
+
+TEST(an_entry_that_is_cut_short_is_refused)
+{
+    struct records records = records_of(1, 3);
+    for (struct span whole = first_of(&records).entries; whole.size-- > 0;) {
+        uint8_t *copy = exact_copy(whole);
+        struct span cut = span_of(copy, whole.size);
+        struct entry entry;
+        assert_false(entry_read(&cut, &entry));
+        free(copy);
+    }
+    buffer_free(&records.bytes);
+}
+
+TEST(a_long_append_becomes_a_chain_of_records_with_every_entry)
+{
+    struct records records = records_of(100, 2000);
+    struct span bytes = buffer_span(&records.bytes);
+    struct head head = {0};
+    int count = 0;
+    for (struct record record; records_next(&bytes, &record); count++) {
+        assert_true(record_follows(&record, &head));
+        for (struct entry entry; entry_read(&record.entries, &entry);)
+            assert_int_equal(entry.position, ++head.position);
+        assert_int_equal(record.head.position, head.position);
+        head = record.head;
+    }
+    assert_in_range(count, 2, 20);
+    assert_int_equal(head.events, 100);
+    assert_int_equal(head.streams, 1);
+    assert_int_equal(head.clock.nanos, 100);
+    assert_memory_equal(head.hash, records.head.hash, HASH_BYTES);
+    buffer_free(&records.bytes);
+}
+
+TEST(a_record_follows_no_other_history)
+{
+    struct records records = records_of(1, 3);
+    struct record record = first_of(&records);
+    assert_true(record_follows(&record, &(struct head){0}));
+    assert_false(record_follows(&record, &(struct head){.hash = {1}}));
+    assert_false(record_follows(&record, &(struct head){.position = 1}));
+    buffer_free(&records.bytes);
+}
+
+TEST(any_flipped_bit_breaks_the_chain)
+{
+    struct records records = records_of(3, 3);
+    struct span whole = first_of(&records).bytes;
+    for (size_t bit = 0; bit < 8 * whole.size; bit++) {
+        uint8_t *copy = exact_copy(whole);
+        copy[bit / 8] ^= 1U << bit % 8;
+        struct record record;
+        if (record_read(span_of(copy, whole.size), &record)) {
+            assert_false(record_follows(&record, &(struct head){0}));
+            /* Whatever it makes of them, the reader stays within the bytes. */
+            for (struct entry entry; entry_read(&record.entries, &entry);)
+                assert_true(entry.data.size < whole.size);
+        }
+        free(copy);
+    }
+    buffer_free(&records.bytes);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_entry_holds_the_event_as_protobuf_reads_it),
+        cmocka_unit_test(an_entry_that_is_cut_short_is_refused),
+        cmocka_unit_test(a_long_append_becomes_a_chain_of_records_with_every_entry),
+        cmocka_unit_test(a_record_follows_no_other_history),
+        cmocka_unit_test(any_flipped_bit_breaks_the_chain),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
