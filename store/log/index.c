@@ -16,6 +16,9 @@ enum {
 
 static const enum family INDEX_FAMILIES[] = {FAMILY_STREAMS, FAMILY_TERMS, FAMILY_NAMES};
 
+/* As long as a term, because RocksDB asserts that of every key where it filters by term. */
+static const struct term COMPLETE_KEY = {0};
+
 /* The entries of one stream in the record at hand, as a list through `pieces`. */
 struct run {
     struct term stream;
@@ -154,7 +157,8 @@ enum status index_is_complete(struct db *db, bool *complete, struct error *error
     *complete = true;
     for (size_t i = 0; i < COUNT_OF(INDEX_FAMILIES); i++) {
         struct db_value mark = {0};
-        TRY(db_get(db, INDEX_FAMILIES[i], (struct span){0}, &mark, error));
+        TRY(db_get(db, INDEX_FAMILIES[i], span_of(&COMPLETE_KEY, sizeof COMPLETE_KEY), &mark,
+                   error));
         *complete &= mark.pin != NULL;
         db_value_release(&mark);
     }
@@ -164,7 +168,8 @@ enum status index_is_complete(struct db *db, bool *complete, struct error *error
 void index_mark_complete(struct db_batch *batch)
 {
     for (size_t i = 0; i < COUNT_OF(INDEX_FAMILIES); i++)
-        db_put(batch, INDEX_FAMILIES[i], (struct span){0}, (struct span){0});
+        db_put(batch, INDEX_FAMILIES[i], span_of(&COMPLETE_KEY, sizeof COMPLETE_KEY),
+               (struct span){0});
 }
 
 static enum status index_damaged(struct error *error)

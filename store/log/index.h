@@ -8,7 +8,7 @@
  *
  * A record is named by its last position, big-endian. `streams` holds a copy of the stream's
  * entries in that record if they are small, so that a stream loads without touching the log. In
- * each family the empty key says that it is complete. */
+ * each family a key of 16 zero bytes says that it is complete. */
 #pragma once
 
 #include "store/log/db.h"

@@ -48,10 +48,11 @@ static enum status add_page(struct listing *listing, const Quipu__V1__ListStream
     struct span prefix = span_text(request->prefix);
     const char *from =
         strcmp(request->after, request->prefix) > 0 ? request->after : request->prefix;
-    TRY(db_seek(names, span_text(from), DB_FORWARDS, error));
+    /* No name starts below a space, and the index's own key does. */
+    TRY(db_seek(names, span_text(from[0] != '\0' ? from : " "), DB_FORWARDS, error));
     while (names->valid && span_starts_with(names->key, prefix)) {
         bool is_hidden = stream_is_own(names->key) && prefix.size == 0;
-        if (!is_hidden && names->key.size > 0 && !span_is(names->key, request->after)) {
+        if (!is_hidden && !span_is(names->key, request->after)) {
             if (response->n_streams == limit) {
                 response->next_after = response->streams[limit - 1]->stream;
                 break;
