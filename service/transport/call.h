@@ -75,14 +75,14 @@ bool call_is_stopping(const struct call *call);
 /* Keeps the call until `call_resume(call)`, which any thread calls once, and then runs `then`. One
  * at a time. */
 void call_suspend(struct call *call, call_fn *then);
-void call_resume(void *call);
+void call_resume(void *context);
 
 /* Runs `work` on a thread that may block, and then `then`. Counts as a suspension. */
 void call_offload(struct call *call, call_fn *work, call_fn *then);
 bool call_is_suspended(const struct call *call);
 
 /* Makes `on_change` run soon. Any thread, until `on_end` returns. */
-void call_wake(void *call);
+void call_wake(void *context);
 
 /* True if there has been a wake since this was last asked. */
 bool call_take_wake(struct call *call);

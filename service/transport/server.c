@@ -70,7 +70,6 @@ static grpc_server *create(const struct server_settings *settings)
         /* Clients may ping as often as they like: a quiet subscription is no offence. */
         SETTING(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0),
         SETTING(GRPC_ARG_ENABLE_CHANNELZ, 0),
-        SETTING(GRPC_ARG_MINIMAL_STACK, 1),
     };
     return grpc_server_create(&(grpc_channel_args){COUNT_OF(args), args}, NULL);
 }
