@@ -76,6 +76,12 @@ def test_a_metadata_value_is_any_text_without_a_nul(store):
     assert store.read()[1].metadata == metadata
 
 
+def test_a_metadata_key_may_not_come_twice(store):
+    append = after_a_good_event(metadata={"key-1": "a", "key-2": "b"}).SerializeToString()
+    with invalid(store, f"{EVENT}.metadata"):
+        store.call(APPEND, append.replace(b"key-2", b"key-1"))
+
+
 def test_each_stream_is_a_users_named_once_with_an_expectation(store):
     cases = [
         ("streams", request()),

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness.faults import flip_middle_byte
-from harness.server import run
+from harness.server import failed_start
 from harness.store import (
     Conflict,
     Store,
@@ -199,10 +199,7 @@ def test_honest_a_damaged_write_ahead_log_stops_the_start(store, server, damage)
     server.kill()
     damage(max(server.data.glob("db/*.log"), key=lambda path: path.stat().st_size))
     before = files()
-
-    result = run("quipud", "--data", server.data, "--listen", "127.0.0.1:0", timeout=20)
-    assert (result.returncode, result.stdout) == (1, "")
-    assert "100" in result.stderr
+    assert "is damaged" in failed_start("--data", server.data)
     assert files() == before
 
 

@@ -8,7 +8,7 @@ import grpc
 import pytest
 
 from harness.faults import copy_log
-from harness.server import run, wait_until
+from harness.server import failed_start, wait_until
 from harness.store import Store, blob, event, part, positions, query, request
 
 
@@ -68,23 +68,23 @@ def test_a_write_torn_before_its_answer_is_dropped_whole(faults):
     assert positions(store.read("cart-7")) == [1, 2]
 
 
-@pytest.mark.parametrize("damage", ["drop", "alter"])
-def test_a_log_with_a_broken_chain_is_not_served(store, server, tmp_path, damage):
+@pytest.mark.parametrize(
+    ("damage", "cause"), [("drop", "is damaged"), ("alter", "is damaged"), ("newer", "disk format")]
+)
+def test_a_broken_chain_or_a_newer_format_is_not_served(store, server, tmp_path, damage, cause):
     for _ in range(10):
         store.append("ledger-1", [blob(1000)])
     server.stop()
     copy = copy_log(server.data, tmp_path / "copy", damage)
-    result = run("quipud", "--data", copy, "--listen", "127.0.0.1:0", timeout=20)
-    assert (result.returncode, result.stdout) == (1, "")
-    assert "damaged" in result.stderr
+    for _ in range(2):
+        assert cause in failed_start("--data", copy)
 
 
 def test_a_folder_that_has_lost_its_database_does_not_start_empty(store, server):
     store.append("ledger-1", [event()])
     server.stop()
     (server.data / "db").rename(server.data.with_name("elsewhere"))
-    result = run("quipud", "--data", server.data, "--listen", "127.0.0.1:0", timeout=20)
-    assert (result.returncode, result.stdout) == (1, "")
+    assert "is damaged" in failed_start("--data", server.data)
     assert not (server.data / "db").exists()
 
 

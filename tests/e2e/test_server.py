@@ -14,19 +14,13 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest, ServerReflectionResponse
 
-from harness.server import run
+from harness.server import failed_start, run
 from harness.store import MIB, Store, blob, event, outcome, part, refused, request
-
-
-def failed_start(*flags, status=1, env=None):
-    result = run("quipud", *flags, env=env, timeout=20)
-    assert (result.returncode, result.stdout) == (status, "")
-    return result.stderr
 
 
 def test_a_second_server_on_the_same_port_or_folder_fails(store, server, tmp_path):
     assert "in use" in failed_start("--data", tmp_path / "other", "--listen", server.address)
-    assert "in use" in failed_start("--data", server.data, "--listen", "127.0.0.1:0")
+    assert "in use" in failed_start("--data", server.data)
     assert store.append("cart-7", [event()]).last_position == 1
 
 
@@ -52,7 +46,7 @@ def test_only_a_loopback_address_is_served(tmp_path, host):
     ids=" ".join,
 )
 def test_wrong_usage_is_status_2_and_names_the_cause(tmp_path, flags):
-    message = failed_start("--data", tmp_path / "data", "--listen", "127.0.0.1:0", *flags, status=2)
+    message = failed_start("--data", tmp_path / "data", *flags, status=2)
     assert any(flag in message for flag in flags)
     assert not (tmp_path / "data").exists()
 
@@ -75,7 +69,7 @@ def test_variables_stand_in_for_flags_and_flags_win(server, start_server, tmp_pa
 def test_a_data_folder_that_cannot_be_made_is_named(tmp_path):
     (tmp_path / "file").touch()
     data = tmp_path / "file" / "data"
-    assert str(tmp_path / "file") in failed_start("--data", data, "--listen", "127.0.0.1:0")
+    assert str(tmp_path / "file") in failed_start("--data", data)
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])

@@ -32,6 +32,14 @@ def run(program, *arguments, env=None, **options):
     return result
 
 
+def failed_start(*flags, status=1, env=None):
+    """Runs a quipud that must refuse to start, and returns its message."""
+    result = run("quipud", *flags, env={"QUIPU_LISTEN": "127.0.0.1:0"} | (env or {}), timeout=20)
+    assert (result.returncode, result.stdout) == (status, ""), result.stderr
+    assert result.stderr
+    return result.stderr
+
+
 def connect(address, **options):
     """A channel on a connection of its own. `options` are gRPC's, without "grpc."."""
     options = {"enable_http_proxy": 0, "use_local_subchannel_pool": 1} | options

@@ -1,5 +1,6 @@
-/* copy_log FROM TO [drop|alter]: makes a RocksDB database that holds the `log` family of another,
- * and no more. It can damage one entry on the way, which RocksDB's own checksums cannot notice. */
+/* copy_log FROM TO [drop|alter|newer]: makes a RocksDB database that holds the `log` family of
+ * another, and no more. On the way it can drop or alter a record, which RocksDB's own checksums
+ * cannot notice, or raise the number of the disk format. */
 #include <rocksdb/c.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,8 @@ enum {
 };
 
 enum {
+    IDENTITY_ENTRY = 1,
+    FORMAT_LOW_BYTE = 7,
     DAMAGED_ENTRY = 5
 };
 
@@ -47,6 +50,8 @@ static void copy(struct database *from, struct database *to, const char *damage)
         char *copied = memcpy(memory_new(size, 1), value, size);
         if (number == DAMAGED_ENTRY && strcmp(damage, "alter") == 0)
             copied[size / 2] ^= 1;
+        if (number == IDENTITY_ENTRY && strcmp(damage, "newer") == 0)
+            copied[FORMAT_LOW_BYTE]++;
         rocksdb_put_cf(to->db, writing, to->families[LOG], key, key_size, copied, size, &error);
         free(copied);
         exit_on(error);
@@ -68,7 +73,7 @@ static void close_database(struct database *database)
 int main(int count, char **arguments)
 {
     if (count < 3)
-        exit_on("usage: copy_log FROM TO [drop|alter]");
+        exit_on("usage: copy_log FROM TO [drop|alter|newer]");
     rocksdb_options_t *options = rocksdb_options_create();
     const char *names[FAMILIES] = {"default", "log"};
     const rocksdb_options_t *each[FAMILIES] = {options, options};
