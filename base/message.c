@@ -3,6 +3,11 @@
 #include "base/text.h"
 #include "base/wire.h"
 
+/* A message of many tiny parts takes far more room decoded than on the wire. */
+enum {
+    DECODED_MAX_BYTES = 64 * 1024 * 1024
+};
+
 struct capped_arena {
     struct arena *arena;
     size_t max_bytes;
@@ -83,6 +88,17 @@ enum status message_check(const ProtobufCMessageDescriptor *descriptor, struct s
         if (declared != NULL && check_value(declared, &field, error) != STATUS_OK)
             return blame(declared, before, error);
     }
+    return STATUS_OK;
+}
+
+enum status message_decode(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
+                           struct arena *arena, void **message, struct error *error)
+{
+    if (message_check(descriptor, bytes, error) != STATUS_OK)
+        return error->field[0] != '\0' ? error->status : error_within(error, "request");
+    *message = message_unpack(descriptor, bytes, arena, DECODED_MAX_BYTES);
+    if (*message == NULL)
+        return error_invalid(error, "request", "is malformed, or has too many parts");
     return STATUS_OK;
 }
 

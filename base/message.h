@@ -16,6 +16,10 @@ void *message_unpack(const ProtobufCMessageDescriptor *descriptor, struct span b
 MUST_USE enum status message_check(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
                                    struct error *error);
 
+/* Both of the above, for a message from outside. The arena may grow to 64 MiB. */
+MUST_USE enum status message_decode(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
+                                    struct arena *arena, void **message, struct error *error);
+
 /* A message with its default values. */
 void *message_new(const ProtobufCMessageDescriptor *descriptor, struct arena *arena);
 

@@ -10,8 +10,8 @@
 #define REFLECTION &grpc__reflection__v1__server_reflection_request__descriptor
 
 const struct method METHODS[] = {
-    {"/quipu.v1.EventStore/Append", METHOD_UNARY, QUIPU(append), handle_append},
-    {"/quipu.v1.EventStore/AppendBatch", METHOD_UNARY, QUIPU(append_batch), handle_append_batch},
+    {"/quipu.v1.EventStore/Append", METHOD_UNARY, NULL, handle_append},
+    {"/quipu.v1.EventStore/AppendBatch", METHOD_UNARY, NULL, handle_append_batch},
     {"/quipu.v1.EventStore/Read", METHOD_SERVER_STREAM, QUIPU(read), handle_read},
     {"/quipu.v1.EventStore/Subscribe", METHOD_SERVER_STREAM, QUIPU(subscribe), handle_subscribe},
     {"/quipu.v1.EventStore/ListStreams", METHOD_UNARY, QUIPU(list_streams), handle_list_streams},

@@ -1,9 +1,20 @@
 /* Append is a batch of one: the two differ only in how they answer. */
 #include "base/message.h"
+#include "base/wire.h"
 #include "quipu/v1/event_store.pb-c.h"
 #include "service/handlers/handlers.h"
 #include "service/transport/failure.h"
 #include "store/append/appending.h"
+
+/* The fields of AppendBatchRequest. */
+enum {
+    BATCH_APPENDS = 1,
+    BATCH_STOP_AT_FAILURE
+};
+
+enum {
+    BATCH_MAX_APPENDS = 1000
+};
 
 struct append_call {
     struct appending *appending;
@@ -46,7 +57,7 @@ static void go_on(struct call *call)
         call_offload(call, settle, answer_or_submit);
 }
 
-static void start(struct call *call, Quipu__V1__AppendRequest *const *requests, size_t count,
+static void start(struct call *call, const struct span *requests, size_t count,
                   bool stop_at_failure, call_fn *answer)
 {
     struct append_call *state = arena_allocate(call_arena(call), sizeof *state);
@@ -101,14 +112,39 @@ static void answer_batch(struct call *call)
 
 void handle_append(struct call *call, const void *request)
 {
-    Quipu__V1__AppendRequest **requests =
-        arena_allocate(call_arena(call), sizeof(Quipu__V1__AppendRequest *));
-    requests[0] = (Quipu__V1__AppendRequest *)request;
-    start(call, requests, 1, false, answer_one);
+    start(call, request, 1, false, answer_one);
+}
+
+/* Each append is decoded by itself later, so that a bad string in one fails no other. */
+static enum status split_batch(struct span batch, struct span *appends, size_t *count,
+                               bool *stop_at_failure, struct error *error)
+{
+    while (batch.size > 0) {
+        struct wire_field field;
+        if (!wire_read_field(&batch, &field) ||
+            (field.number == BATCH_APPENDS && field.type != WIRE_BYTES) ||
+            (field.number == BATCH_STOP_AT_FAILURE && field.type != WIRE_VARINT))
+            return error_invalid(error, "request", "is not a valid protobuf AppendBatchRequest");
+        if (field.number == BATCH_STOP_AT_FAILURE)
+            *stop_at_failure = field.integer != 0;
+        if (field.number != BATCH_APPENDS)
+            continue;
+        if (*count == BATCH_MAX_APPENDS)
+            return error_invalid(error, "appends", "a batch holds at most %d appends",
+                                 BATCH_MAX_APPENDS);
+        appends[(*count)++] = field.bytes;
+    }
+    return STATUS_OK;
 }
 
 void handle_append_batch(struct call *call, const void *request)
 {
-    const Quipu__V1__AppendBatchRequest *batch = request;
-    start(call, batch->appends, batch->n_appends, batch->stop_at_failure, answer_batch);
+    struct span appends[BATCH_MAX_APPENDS];
+    size_t count = 0;
+    bool stop_at_failure = false;
+    struct error error;
+    if (split_batch(*(const struct span *)request, appends, &count, &stop_at_failure, &error))
+        call_fail(call, &error);
+    else
+        start(call, appends, count, stop_at_failure, answer_batch);
 }

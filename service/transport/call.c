@@ -14,11 +14,6 @@ enum {
     REQUEST_MAX_BYTES = 4 * 1024 * 1024
 };
 
-/* A request of many tiny parts takes far more room decoded than on the wire. */
-enum {
-    DECODED_MAX_BYTES = 64 * 1024 * 1024
-};
-
 enum {
     MAX_OPEN_CALLS = 20000
 };
@@ -177,18 +172,16 @@ bool call_end_if_stopping(struct call *call)
 
 /* Receiving */
 
-static enum status decode(struct call *call, struct span bytes, const void **request,
-                          struct error *error)
+static enum status dispatch(struct call *call, struct span bytes, struct error *error)
 {
     if (bytes.size > REQUEST_MAX_BYTES)
         return error_invalid(error, "request",
                              "is too large: %zu bytes, and the limit is 4 MiB (%d)", bytes.size,
                              REQUEST_MAX_BYTES);
-    if (message_check(call->method->request, bytes, error) != STATUS_OK)
-        return error->field[0] != '\0' ? error->status : error_within(error, "request");
-    *request = message_unpack(call->method->request, bytes, &call->arena, DECODED_MAX_BYTES);
-    if (*request == NULL)
-        return error_invalid(error, "request", "is malformed, or has too many parts");
+    void *request = &bytes;
+    if (call->method->request != NULL)
+        TRY(message_decode(call->method->request, bytes, &call->arena, &request, error));
+    call->method->handle(call, request);
     return STATUS_OK;
 }
 
@@ -208,21 +201,21 @@ static void on_received(struct call *call, bool ok)
 {
     struct error error;
     enum status status = STATUS_OK;
-    const void *request = NULL;
     if (call->incoming != NULL) {
         grpc_slice slice = whole_slice(call->incoming);
         grpc_byte_buffer_destroy(call->incoming);
         call->incoming = NULL;
-        status = decode(call, span_of(GRPC_SLICE_START_PTR(slice), GRPC_SLICE_LENGTH(slice)),
-                        &request, &error);
+        if (!call->ending)
+            status = dispatch(call, span_of(GRPC_SLICE_START_PTR(slice), GRPC_SLICE_LENGTH(slice)),
+                              &error);
         grpc_slice_unref(slice);
     } else if (!ok || call->method->kind != METHOD_TWO_WAY) {
         status = error_invalid(&error, "request", "did not arrive");
+    } else if (!call->ending) {
+        call->method->handle(call, NULL);
     }
     if (status != STATUS_OK)
         call_fail(call, &error);
-    else if (!call->ending)
-        call->method->handle(call, request);
 }
 
 void call_receive(struct call *call)

@@ -7,7 +7,6 @@
 
 /* These keep the answer to a batch within one response. */
 enum {
-    MAX_APPENDS = 1000,
     MAX_STREAMS = 4096,
     MAX_EVENTS = 100000
 };
@@ -19,7 +18,7 @@ static const struct error SKIPPED = {
 
 struct appending {
     struct store *store;
-    Quipu__V1__AppendRequest *const *requests;
+    Quipu__V1__AppendRequest *const *requests; /* NULL where one could not be decoded */
     struct submission submission;
     Quipu__V1__AppendResponse **first_answers; /* of those whose keys were used */
     size_t settled;
@@ -28,12 +27,11 @@ struct appending {
 static enum status check_totals(Quipu__V1__AppendRequest *const *requests, size_t count,
                                 struct error *error)
 {
-    if (count > MAX_APPENDS)
-        return error_invalid(error, "appends", "a batch holds at most %d appends, not %zu",
-                             MAX_APPENDS, count);
     size_t streams = 0;
     size_t events = 0;
     for (size_t i = 0; i < count; i++) {
+        if (requests[i] == NULL)
+            continue;
         streams += requests[i]->n_streams;
         for (size_t j = 0; j < requests[i]->n_streams; j++)
             events += requests[i]->streams[j]->n_events;
@@ -47,14 +45,24 @@ static enum status check_totals(Quipu__V1__AppendRequest *const *requests, size_
     return STATUS_OK;
 }
 
-enum status appending_start(struct store *store, Quipu__V1__AppendRequest *const *requests,
-                            size_t count, bool stop_at_failure, struct arena *arena,
-                            struct appending **result, struct error *error)
+enum status appending_start(struct store *store, const struct span *encoded, size_t count,
+                            bool stop_at_failure, struct arena *arena, struct appending **result,
+                            struct error *error)
 {
+    struct append *appends = arena_new(arena, count, sizeof *appends);
+    Quipu__V1__AppendRequest **requests =
+        arena_new(arena, count, sizeof(Quipu__V1__AppendRequest *));
+    for (size_t i = 0; i < count; i++) {
+        void *request;
+        if (message_decode(&quipu__v1__append_request__descriptor, encoded[i], arena, &request,
+                           error))
+            append_fail(&appends[i], error, arena);
+        else
+            requests[i] = request;
+    }
     TRY(check_totals(requests, count, error));
-    struct append *appends = arena_allocate(arena, count * sizeof *appends);
     for (size_t i = 0; i < count; i++)
-        if (prepare_append(store, requests[i], arena, &appends[i], error) != STATUS_OK)
+        if (requests[i] != NULL && prepare_append(store, requests[i], arena, &appends[i], error))
             append_fail(&appends[i], error, arena);
 
     *result = arena_allocate(arena, sizeof **result);

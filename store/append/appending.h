@@ -13,10 +13,10 @@
 
 struct appending;
 
-/* Fails if the requests together pass a limit. A fault in one is that one's outcome. Borrows the
- * requests. */
-MUST_USE enum status appending_start(struct store *store, Quipu__V1__AppendRequest *const *requests,
-                                     size_t count, bool stop_at_failure, struct arena *arena,
+/* Takes encoded AppendRequests. Fails if together they pass a limit; a fault in one is that one's
+ * outcome. */
+MUST_USE enum status appending_start(struct store *store, const struct span *encoded, size_t count,
+                                     bool stop_at_failure, struct arena *arena,
                                      struct appending **appending, struct error *error);
 
 /* Hands the undecided appends to the writer. `done` runs once, on any thread, when what was decided

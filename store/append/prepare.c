@@ -18,6 +18,11 @@ enum {
     FUTURE_TOLERANCE_SECONDS = 5
 };
 
+/* An exported event has what the store added to it, and must still be let back in. */
+enum {
+    IMPORT_ALLOWANCE_BYTES = 512 * 1024
+};
+
 static enum status check_name(const char *name, const char *field, struct error *error)
 {
     return text_check_name(span_text(name), error) ? error_within(error, "%s", field) : STATUS_OK;
@@ -84,7 +89,7 @@ static enum status check_data(const Quipu__V1__NewEvent *event, struct error *er
 static enum status check_event(const Quipu__V1__NewEvent *event, struct error *error)
 {
     size_t size = quipu__v1__new_event__get_packed_size(event);
-    if (size > EVENT_MAX_BYTES)
+    if (size > EVENT_MAX_BYTES + (event->recorded_at != NULL ? IMPORT_ALLOWANCE_BYTES : 0))
         return error_set(error, STATUS_INVALID,
                          "is too large: %zu bytes encoded, and the limit is 2 MiB (%d)", size,
                          EVENT_MAX_BYTES);

@@ -13,7 +13,7 @@ enum {
     KEPT_BYTES = 64 << 20
 };
 
-static const struct system *const systems[] = {&system_quipu, &system_postgres};
+static const struct system *const systems[] = {&system_stubs, &system_pipeline, &system_postgres};
 static const char *const actions[] = {[ACTION_APPEND] = "append",
                                       [ACTION_FILL] = "fill",
                                       [ACTION_LOAD] = "load",

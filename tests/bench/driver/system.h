@@ -44,7 +44,8 @@ struct system {
     void (*close)(void *client);
 };
 
-extern const struct system system_quipu;
+extern const struct system system_stubs;
+extern const struct system system_pipeline;
 extern const struct system system_postgres;
 
 /* Checks and counts an event that a read has decoded. */

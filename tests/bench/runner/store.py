@@ -72,8 +72,9 @@ class Store:
         time.sleep(IDLE_SECONDS)
         return cpu_seconds(self.server.pid) - before > IDLE_SECONDS * IDLE_CPU_SHARE
 
-    def drive(self, load: Load) -> list[Phase]:
-        arguments = [self.system.driver, self.system.name, self.server.address, *astuple(load)]
+    def drive(self, load: Load, *, library: bool = False) -> list[Phase]:
+        client = self.system.library_client if library else self.system.plain_client
+        arguments = [self.system.driver, client, self.server.address, *astuple(load)]
         phases = []
         before = cpu_seconds(self.server.pid)
         with subprocess.Popen(

@@ -51,6 +51,9 @@ class System:
     name: str
     # Serves the store in a folder, making it if there is none, until the context ends.
     serve: Callable[[Path], AbstractContextManager[Server]]
+    # The driver's names for its clients: with a call for each operation, and the best for appends.
+    plain_client: str
+    library_client: str
     driver: Path = BUILD / "quipu-bench"
 
 
@@ -136,6 +139,6 @@ def serve_postgres(folder: Path) -> Iterator[Server]:
         yield Server(pid, f"127.0.0.1:{port}")
 
 
-QUIPU = System("quipu", serve_quipu)
-POSTGRES = System("postgres", serve_postgres)
+QUIPU = System("quipu", serve_quipu, "stubs", "pipeline")
+POSTGRES = System("postgres", serve_postgres, "postgres", "postgres")
 SYSTEMS = (QUIPU, POSTGRES)

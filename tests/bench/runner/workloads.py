@@ -35,10 +35,10 @@ class Workload:
     systems: tuple[System, ...] = SYSTEMS
 
 
-def append(store: Store, scale: Scale, writers: int, events: int) -> Phase:
+def append(store: Store, scale: Scale, writers: int, events: int, library: bool = False) -> Phase:
     rounds = WARM_UP_APPENDS // writers
     warm_up, timed = store.drive(
-        Load("append", writers, APPEND_STREAMS, events, rounds, scale.seconds)
+        Load("append", writers, APPEND_STREAMS, events, rounds, scale.seconds), library=library
     )
     store.drive(Load("replay", events=warm_up.events + timed.events))
     return timed
@@ -67,7 +67,8 @@ def replay(store: Store, scale: Scale) -> Phase:
 
 WORKLOADS = (
     Workload("append-1x1", partial(append, writers=1, events=1)),
-    Workload("append-64x1", partial(append, writers=64, events=1)),
+    Workload("append-64x1", partial(append, writers=64, events=1, library=True)),
+    Workload("append-64x1-unary", partial(append, writers=64, events=1)),
     Workload("append-64x64", partial(append, writers=64, events=64)),
     Workload("load-100", partial(load, readers=8)),
     Workload("replay", replay),

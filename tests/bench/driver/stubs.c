@@ -1,5 +1,5 @@
 /* Quipu as a bare stub sees it: a gRPC call for each operation, on one channel and one completion
- * queue. The C client library is not used, as it gives each call a queue of its own to wait on. */
+ * queue. */
 #include <err.h>
 #include <grpc/byte_buffer_reader.h>
 #include <grpc/grpc.h>
@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "quipu/v1/event_store.pb-c.h"
-#include "tests/bench/driver/system.h"
+#include "tests/bench/driver/requests.h"
 
 struct method {
     const char *path;
@@ -43,32 +43,10 @@ struct client {
     struct buffer bytes;
 };
 
-static Quipu__V1__AppendRequest *build_one_append(const struct target *target, uint64_t count,
-                                                  struct arena *arena)
-{
-    Quipu__V1__StreamAppend *stream = message_new(&quipu__v1__stream_append__descriptor, arena);
-    stream->stream = (char *)target->name;
-    stream->expectation_case = QUIPU__V1__STREAM_APPEND__EXPECTATION_EXPECTED_VERSION;
-    stream->expected_version = target->version;
-    stream->n_events = count;
-    stream->events = arena_new(arena, count, sizeof(void *));
-    for (uint64_t i = 0; i < count; i++) {
-        struct event event = events_get(target->stream, target->version + 1 + i);
-        stream->events[i] = message_new(&quipu__v1__new_event__descriptor, arena);
-        stream->events[i]->type = (char *)event.type;
-        stream->events[i]->data = message_bytes(event.data);
-    }
-    Quipu__V1__AppendRequest *request = message_new(&quipu__v1__append_request__descriptor, arena);
-    request->n_streams = 1;
-    request->streams = arena_new(arena, 1, sizeof(void *));
-    request->streams[0] = stream;
-    return request;
-}
-
 static void *build_append(const struct operation *operation, const struct load *load,
                           struct arena *arena)
 {
-    return build_one_append(operation->targets, load->events, arena);
+    return requests_append(operation->targets, load->events, arena);
 }
 
 static void *build_batch(const struct operation *operation, const struct load *load,
@@ -79,7 +57,7 @@ static void *build_batch(const struct operation *operation, const struct load *l
     batch->n_appends = operation->target_count;
     batch->appends = arena_new(arena, batch->n_appends, sizeof(void *));
     for (size_t i = 0; i < batch->n_appends; i++)
-        batch->appends[i] = build_one_append(&operation->targets[i], load->events, arena);
+        batch->appends[i] = requests_append(&operation->targets[i], load->events, arena);
     return batch;
 }
 
@@ -261,4 +239,4 @@ static void close_client(void *context)
     grpc_shutdown();
 }
 
-const struct system system_quipu = {"quipu", open_client, start_call, finish_call, close_client};
+const struct system system_stubs = {"stubs", open_client, start_call, finish_call, close_client};
