@@ -85,7 +85,11 @@ enum status message_check(const ProtobufCMessageDescriptor *descriptor, struct s
             return error_set(error, STATUS_INVALID, "is not a valid protobuf %s", descriptor->name);
         const ProtobufCFieldDescriptor *declared =
             protobuf_c_message_descriptor_get_field(descriptor, field.number);
-        if (declared != NULL && check_value(declared, &field, error) != STATUS_OK)
+        if (declared == NULL)
+            return error_set(error, STATUS_INVALID,
+                             "has the field number %u, which this server's %s lacks", field.number,
+                             descriptor->name);
+        if (check_value(declared, &field, error) != STATUS_OK)
             return blame(declared, before, error);
     }
     return STATUS_OK;

@@ -12,7 +12,8 @@ void *message_unpack(const ProtobufCMessageDescriptor *descriptor, struct span b
                      struct arena *arena, size_t max_arena_bytes);
 
 /* Refuses, naming the field, what protobuf-c would let through or change silently: a string with
- * a NUL or invalid UTF-8, and an unknown enum value. Malformed bytes too. */
+ * a NUL or invalid UTF-8, and an unknown enum value. Malformed bytes too, and an unknown field: to
+ * ignore a newer client's condition or mark would be worse than to refuse it. */
 MUST_USE enum status message_check(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
                                    struct error *error);
 

@@ -30,7 +30,7 @@ static inline bool wire_read_varint(struct span *input, uint64_t *value)
     uint64_t sum = 0;
     for (size_t i = 0; i < input->size && i < WIRE_VARINT_MAX_BYTES; i++) {
         sum |= (uint64_t)(input->data[i] & 0x7f) << (7 * i);
-        if (input->data[i] < 0x80) {
+        if (input->data[i] < (i < WIRE_VARINT_MAX_BYTES - 1 ? 0x80 : 2)) {
             *value = sum;
             *input = span_from(*input, i + 1);
             return true;

@@ -22,39 +22,29 @@ struct append_call {
     call_fn *answer;
 };
 
-static void go_on(struct call *call);
-
-static void submit(struct call *call)
-{
-    struct append_call *state = call_state(call);
-    call_suspend(call, go_on);
-    appending_submit(state->appending, call_resume, call);
-}
-
 static void settle(struct call *call)
 {
     appending_settle(((struct append_call *)call_state(call))->appending);
 }
 
-static void answer_or_submit(struct call *call)
-{
-    struct append_call *state = call_state(call);
-    if (appending_is_finished(state->appending))
-        state->answer(call);
-    else
-        submit(call);
-}
-
 static void go_on(struct call *call)
 {
     struct append_call *state = call_state(call);
-    const struct error *failure = appending_failure(state->appending);
-    if (failure != NULL)
-        call_fail(call, failure);
-    else if (appending_is_finished(state->appending))
+    enum appending_step step = appending_next(state->appending);
+    if (step == APPENDING_SUBMIT && call_is_stopping(call)) {
+        appending_abandon(state->appending, &SERVER_STOPPING);
+        step = appending_next(state->appending);
+    }
+    if (step == APPENDING_SUBMIT) {
+        call_suspend(call, go_on);
+        appending_submit(state->appending, call_resume, call);
+    } else if (step == APPENDING_SETTLE) {
+        call_offload(call, settle, go_on);
+    } else if (appending_failure(state->appending) != NULL) {
+        call_fail(call, appending_failure(state->appending));
+    } else {
         state->answer(call);
-    else
-        call_offload(call, settle, answer_or_submit);
+    }
 }
 
 static void start(struct call *call, const struct span *requests, size_t count,
@@ -66,7 +56,7 @@ static void start(struct call *call, const struct span *requests, size_t count,
     struct error error;
     if (appending_start(call_service(call)->store, requests, count, stop_at_failure,
                         call_arena(call), &state->appending, &error) == STATUS_OK)
-        submit(call);
+        go_on(call);
     else
         call_fail(call, &error);
 }

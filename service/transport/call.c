@@ -18,6 +18,9 @@ enum {
     MAX_OPEN_CALLS = 20000
 };
 
+const struct error SERVER_STOPPING = {.status = STATUS_UNAVAILABLE,
+                                      .message = "the server is stopping"};
+
 static void start_batch(struct call *call, const grpc_op *ops, size_t count,
                         struct operation *operation)
 {
@@ -165,8 +168,7 @@ void call_fail(struct call *call, const struct error *error)
 bool call_end_if_stopping(struct call *call)
 {
     if (call_is_stopping(call))
-        call_fail(call, &(struct error){.status = STATUS_UNAVAILABLE,
-                                        .message = "the server is stopping"});
+        call_fail(call, &SERVER_STOPPING);
     return call_is_stopping(call);
 }
 

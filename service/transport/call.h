@@ -69,7 +69,9 @@ void call_receive(struct call *call);
 /* False once the call has ended, or its client has gone. */
 bool call_is_open(const struct call *call);
 
-/* If the server is stopping, ends the call with UNAVAILABLE and returns true. */
+extern const struct error SERVER_STOPPING;
+
+/* If the server is stopping, ends the call with that error and returns true. */
 bool call_end_if_stopping(struct call *call);
 bool call_is_stopping(const struct call *call);
 

@@ -3,12 +3,17 @@
 #include "base/message.h"
 #include "store/append/prepare.h"
 #include "store/append/repeat.h"
+#include "store/log/scan.h"
 #include "store/parts.h"
 
 /* These keep the answer to a batch within one response. */
 enum {
     MAX_STREAMS = 4096,
     MAX_EVENTS = 100000
+};
+
+enum {
+    SETTLE_SLICE_MS = 50
 };
 
 static const struct error SKIPPED = {
@@ -21,7 +26,8 @@ struct appending {
     Quipu__V1__AppendRequest *const *requests; /* NULL where one could not be decoded */
     struct submission submission;
     Quipu__V1__AppendResponse **first_answers; /* of those whose keys were used */
-    size_t settled;
+    size_t settled;                            /* how many appends have their final outcomes */
+    bool may_submit;
 };
 
 static enum status check_totals(Quipu__V1__AppendRequest *const *requests, size_t count,
@@ -68,6 +74,7 @@ enum status appending_start(struct store *store, const struct span *encoded, siz
     *result = arena_allocate(arena, sizeof **result);
     **result = (struct appending){
         .store = store,
+        .may_submit = true,
         .requests = requests,
         .submission = {.appends = appends,
                        .count = count,
@@ -84,7 +91,7 @@ static void fail_rest(struct appending *appending, size_t first, const struct er
     struct submission *submission = &appending->submission;
     for (size_t i = first; i < submission->count; i++)
         submission->appends[i] = (struct append){.failure = failure};
-    submission->decided = submission->count;
+    appending->settled = submission->decided = submission->count;
 }
 
 void appending_submit(struct appending *appending, void (*done)(void *context), void *context)
@@ -92,21 +99,43 @@ void appending_submit(struct appending *appending, void (*done)(void *context), 
     struct submission *submission = &appending->submission;
     submission->done = done;
     submission->context = context;
+    appending->may_submit = false;
     writer_submit(appending->store->writer, submission);
+}
+
+void appending_abandon(struct appending *appending, const struct error *cause)
+{
+    appending->submission.failure = cause;
+}
+
+enum appending_step appending_next(struct appending *appending)
+{
+    struct submission *submission = &appending->submission;
+    if (submission->failure != NULL) {
+        /* What earlier rounds stored must still be reported. */
+        if (appending->settled > 0) {
+            fail_rest(appending, appending->settled, submission->failure);
+            submission->failure = NULL;
+        }
+        return APPENDING_ANSWER;
+    }
+    while (appending->settled < submission->decided) {
+        const struct append *append = &submission->appends[appending->settled];
+        if (append->key_was_used && append->failure == NULL &&
+            appending->first_answers[appending->settled] == NULL)
+            return APPENDING_SETTLE;
+        appending->settled++;
+        if (submission->stop_at_failure && append->failure != NULL)
+            fail_rest(appending, appending->settled, &SKIPPED);
+    }
+    if (submission->decided == submission->count)
+        return APPENDING_ANSWER;
+    return appending->may_submit ? APPENDING_SUBMIT : APPENDING_SETTLE;
 }
 
 const struct error *appending_failure(const struct appending *appending)
 {
     return appending->submission.failure;
-}
-
-bool appending_is_finished(const struct appending *appending)
-{
-    const struct submission *submission = &appending->submission;
-    for (size_t i = appending->settled; i < submission->decided; i++)
-        if (submission->appends[i].key_was_used)
-            return false;
-    return submission->decided == submission->count;
 }
 
 static Quipu__V1__AppendResponse *new_answer(const struct append *append, struct arena *arena)
@@ -133,18 +162,36 @@ static void settle_used_key(struct appending *appending, size_t index)
         appending->first_answers[index] = answer;
 }
 
+/* Searches ahead, so that the writer has only the newest events left to look at. */
+static void search_condition(struct log *log, struct append *append, int64_t deadline_ms)
+{
+    struct scan scan = {.log = log,
+                        .query = append->condition,
+                        .window = {append->condition_searched, log_head(log).position}};
+    /* The writer meets the same match or error, and reports it. */
+    struct error error;
+    const struct entry *match = NULL;
+    while (!window_is_empty(scan.window) && monotonic_ms() < deadline_ms &&
+           scan_next(&scan, &match, &error) == STATUS_OK && match == NULL)
+        append->condition_searched = scan.window.after;
+    if (match != NULL)
+        append->condition_searched = match->position - 1;
+    scan_rest(&scan);
+}
+
 void appending_settle(struct appending *appending)
 {
     struct submission *submission = &appending->submission;
-    while (appending->settled < submission->decided) {
-        size_t index = appending->settled++;
-        if (submission->appends[index].key_was_used)
-            settle_used_key(appending, index);
-        if (submission->stop_at_failure && submission->appends[index].failure != NULL) {
-            fail_rest(appending, index + 1, &SKIPPED);
-            appending->settled = submission->count;
-        }
+    int64_t deadline_ms = monotonic_ms() + SETTLE_SLICE_MS;
+    for (size_t i = appending->settled; i < submission->count && monotonic_ms() < deadline_ms;
+         i++) {
+        struct append *append = &submission->appends[i];
+        if (append->key_was_used)
+            settle_used_key(appending, i);
+        else if (i >= submission->decided && append->condition != NULL)
+            search_condition(appending->store->log, append, deadline_ms);
     }
+    appending->may_submit = true;
 }
 
 struct append_outcome appending_outcome(struct appending *appending, size_t index)

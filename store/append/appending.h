@@ -1,11 +1,11 @@
 /* The one write path, for the appends of one call:
  *
- *   start -> submit -> (the writer calls back) -> finished? -> outcomes
- *               ^                                     | no
- *               +------------ finished? no <------ settle
+ *   start -> submit -> (the writer calls back) -> answer
+ *               ^                |                  ^
+ *               +------------ settle ---------------+
  *
- * Most calls finish at the first try. Everything lives in the caller's arena. One thread at a time,
- * and none between `submit` and its callback. */
+ * Most calls need no settling. Everything lives in the caller's arena. One thread at a time, and
+ * none between `submit` and its callback. */
 #pragma once
 
 #include "quipu/v1/append.pb-c.h"
@@ -23,13 +23,22 @@ MUST_USE enum status appending_start(struct store *store, const struct span *enc
  * is durable. */
 void appending_submit(struct appending *appending, void (*done)(void *context), void *context);
 
-/* What went wrong for the call as a whole, or NULL. */
-const struct error *appending_failure(const struct appending *appending);
-
-bool appending_is_finished(const struct appending *appending);
-
-/* Looks into what the writer could not decide alone. May block. */
+/* Looks into what the writer could not decide alone, for a short while. May block. */
 void appending_settle(struct appending *appending);
+
+/* In place of a submit, fails the undecided appends with `cause`, which it borrows. */
+void appending_abandon(struct appending *appending, const struct error *cause);
+
+enum appending_step {
+    APPENDING_SUBMIT,
+    APPENDING_SETTLE,
+    APPENDING_ANSWER
+};
+
+enum appending_step appending_next(struct appending *appending);
+
+/* What went wrong for the call as a whole, or NULL if each append has its outcome. */
+const struct error *appending_failure(const struct appending *appending);
 
 struct append_outcome {
     const struct error *failure;       /* NULL for success */

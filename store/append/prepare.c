@@ -181,7 +181,7 @@ static enum status prepare_condition(struct store *store, const Quipu__V1__Appen
     if (query_build(request->query, log_term_key(store->log), arena, query, error) != STATUS_OK)
         return error_within(error, "condition.query");
     append->condition = query;
-    append->condition_after = request->after_position;
+    append->condition_after = append->condition_searched = request->after_position;
     return STATUS_OK;
 }
 
@@ -192,6 +192,7 @@ enum status prepare_append(struct store *store, const Quipu__V1__AppendRequest *
     if (request->n_streams == 0)
         return error_invalid(error, "streams", "an append needs at least one stream");
     TRY(check_optional_name(request->idempotency_key, "idempotency_key", error));
+    append->key = span_text(request->idempotency_key);
 
     append->streams = arena_new(arena, request->n_streams, sizeof *append->streams);
     for (size_t i = 0; i < request->n_streams; i++)
@@ -200,6 +201,6 @@ enum status prepare_append(struct store *store, const Quipu__V1__AppendRequest *
     TRY(check_streams_differ(append, error));
     if (request->condition != NULL)
         TRY(prepare_condition(store, request->condition, arena, append, error));
-    append->key = span_text(request->idempotency_key);
+
     return STATUS_OK;
 }

@@ -14,6 +14,7 @@ struct decider {
     struct log *log;
     struct term_map versions; /* of recent streams, and of all in this group */
     struct postings streams;
+    size_t work; /* spent on the conditions of the submission at hand, as a scan counts it */
 
     /* What this group has accepted, which no index has yet. */
     uint64_t committed_position;
@@ -116,39 +117,61 @@ static void note_accepted_terms(struct decider *decider)
     decider->noted_bytes = all.size;
 }
 
-/* The position of the first match in this group, or 0. */
-static uint64_t match_accepted(struct decider *decider, const struct query *query, uint64_t after)
+/* These two move `condition_searched` on while there is work to spare, and give the position of
+ * a match, or 0. */
+
+static enum status search_committed(struct decider *decider, struct append *append, uint64_t *match,
+                                    struct error *error)
 {
+    struct scan scan = {.log = decider->log,
+                        .query = append->condition,
+                        .window = {append->condition_searched, decider->committed_position},
+                        .work = decider->work};
+    const struct entry *entry;
+    enum status status = scan_next(&scan, &entry, error);
+    *match = entry != NULL ? entry->position : 0;
+    append->condition_searched = scan.window.after;
+    decider->work = entry != NULL || window_is_empty(scan.window) ? scan.work : SCAN_PAUSE_WORK;
+    scan_rest(&scan);
+    return status;
+}
+
+static uint64_t search_accepted(struct decider *decider, struct append *append)
+{
+    const struct query *query = append->condition;
+    uint64_t *searched = &append->condition_searched;
     note_accepted_terms(decider);
-    if (!query_may_match(query, &decider->positions, after))
-        return 0;
+    if (!query_may_match(query, &decider->positions, *searched))
+        *searched = decider->records.head.position;
+
     struct record record;
     struct entry entry;
-    for (struct span bytes = buffer_span(&decider->records.bytes); records_next(&bytes, &record);)
-        while (record.head.position > after && entry_read(&record.entries, &entry))
-            if (entry.position > after && query_matches(query, &entry))
+    struct span bytes = buffer_span(&decider->records.bytes);
+    while (*searched < decider->records.head.position && decider->work < SCAN_PAUSE_WORK &&
+           records_next(&bytes, &record)) {
+        while (record.head.position > *searched && entry_read(&record.entries, &entry)) {
+            decider->work += query->item_count;
+            if (entry.position <= *searched)
+                continue;
+            if (query_matches(query, &entry))
                 return entry.position;
+            *searched = entry.position;
+        }
+    }
     return 0;
 }
 
-static enum status check_condition(struct decider *decider, const struct append *append,
+static enum status check_condition(struct decider *decider, struct append *append,
                                    struct error *error)
 {
     uint64_t after = append->condition_after;
     if (after > decider->records.head.position)
         return log_beyond_head("condition.after_position", after, decider->records.head.position,
                                error);
-
-    struct scan scan = {.log = decider->log,
-                        .query = append->condition,
-                        .window = {after, decider->committed_position}};
-    const struct entry *entry;
-    enum status status = scan_find(&scan, &entry, error);
-    uint64_t match = entry != NULL ? entry->position : 0;
-    scan_rest(&scan);
-    TRY(status);
-    if (match == 0)
-        match = match_accepted(decider, append->condition, after);
+    uint64_t match;
+    TRY(search_committed(decider, append, &match, error));
+    if (match == 0 && append->condition_searched >= decider->committed_position)
+        match = search_accepted(decider, append);
     if (match == 0)
         return STATUS_OK;
 
@@ -203,7 +226,8 @@ static void accept(struct decider *decider, struct append *append, struct instan
     }
 }
 
-/* With `only_repeats`, leaves an append whose key is not in use undecided, and returns false. */
+/* Returns false if it leaves the append undecided: with `only_repeats`, one whose key is not in
+ * use, and one whose condition needs more searching than the others should wait for. */
 static bool decide_append(struct decider *decider, struct append *append, bool only_repeats,
                           struct arena *arena, struct instant now)
 {
@@ -225,6 +249,8 @@ static bool decide_append(struct decider *decider, struct append *append, bool o
         append_fail(append, &error, arena);
         return true;
     }
+    if (append->condition != NULL && append->condition_searched < decider->records.head.position)
+        return false;
     accept(decider, append, now);
     if (append->key.size > 0 && append->first_position > 0)
         use_up_key(decider, append, key);
@@ -234,6 +260,7 @@ static bool decide_append(struct decider *decider, struct append *append, bool o
 void decider_decide(struct decider *decider, struct submission *submission, struct instant now)
 {
     bool may_have_failed = false;
+    decider->work = 0;
     while (submission->decided < submission->count) {
         struct append *append = &submission->appends[submission->decided];
         if (!decide_append(decider, append, may_have_failed, submission->arena, now))

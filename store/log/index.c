@@ -214,11 +214,12 @@ enum status postings_seek(struct postings *postings, struct term term, uint64_t 
 
     /* A reader mostly wants the very next posting, and a step costs a tenth of a seek. */
     bool stepped = direction == postings->direction && is_short_of(postings, key);
-    postings->direction = direction;
     if (stepped)
         TRY(db_step(at, direction, error));
-    if (!stepped || is_short_of(postings, key))
+    bool is_there = at->valid && span_equals(at->key, key);
+    if (!is_there && (!stepped || is_short_of(postings, key)))
         TRY(db_seek(at, key, direction, error));
+    postings->direction = direction;
 
     *posting = (struct posting){0};
     if (!at->valid || !span_starts_with(at->key, span_of(&term, sizeof term)))

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/report.h"
 #include "base/wire.h"
 #include "crypto/random.h"
 #include "store/log/answered.h"
@@ -154,6 +155,9 @@ static enum status recover(struct log *log, const char *folder, const char *path
     if (is_empty)
         TRY(make_identity(log, error));
     TRY(check_reaches(log, answered, error));
+    if (answered == 0 && log->head.position > 0)
+        report(REPORT_WARNING, "the file \"answered\" is missing or damaged, so the log's end "
+                               "cannot be checked at this start");
     /* RocksDB has synced what it recovered, and readers are about to see it. */
     answered_note(log->answered_file, log->head.position);
 

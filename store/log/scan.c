@@ -4,8 +4,11 @@
 
 #include "base/memory.h"
 
+/* Work is counted in comparisons of an entry with an item, some 20 ns each. */
 enum {
-    PAUSE_BYTES = 4 * 1024 * 1024
+    WORK_PER_ENTRY = 2,
+    WORK_PER_SEEK = 100,
+    BYTES_PER_WORK = 64
 };
 
 /* A longer walk through the log would push everything else out of the cache. */
@@ -27,63 +30,66 @@ static uint64_t smaller(uint64_t left, uint64_t right)
     return left < right ? left : right;
 }
 
-/* A search for the first record, at or after a rank, that has the terms of an item. */
-struct search {
-    struct scan *scan;
-    struct span copied;
-    struct error *error;
+/* How far the search has got for one item: no record of a lower rank can match it. */
+struct item_search {
+    uint64_t rank;
+    bool agreed;          /* the record of that rank has all the item's terms */
+    uint64_t *term_ranks; /* each term's first record at or after where it was last sought */
 };
 
-/* Moves `*known`, which is 0 at first, to the term's first record at or after `rank`. */
-static enum status advance_term(struct search *search, const struct query_term *term,
-                                uint64_t *known, uint64_t rank)
+static enum status seek_term(struct scan *scan, const struct query_term *term, uint64_t rank,
+                             struct posting *posting, struct error *error)
 {
-    struct scan *scan = search->scan;
+    return postings_seek(term->kind == TERM_STREAM ? &scan->streams : &scan->terms, term->term,
+                         rank_of(scan, rank), scan->direction, posting, error);
+}
+
+static enum status advance_term(struct scan *scan, const struct query_term *term, uint64_t *known,
+                                uint64_t rank, struct error *error)
+{
     if (*known >= rank)
         return STATUS_OK;
-    bool is_stream = term->kind == TERM_STREAM;
     struct posting posting;
-    TRY(postings_seek(is_stream ? &scan->streams : &scan->terms, term->term, rank_of(scan, rank),
-                      scan->direction, &posting, search->error));
+    TRY(seek_term(scan, term, rank, &posting, error));
     *known = posting.record == 0 ? NO_RANK : rank_of(scan, posting.record);
-    if (is_stream)
-        search->copied = posting.copied;
+    scan->work += WORK_PER_SEEK;
     return STATUS_OK;
 }
 
-/* Each term in turn leaps to where the others have got, until they agree. */
-static enum status advance_item(struct search *search, const struct query_item *item,
-                                uint64_t *known, uint64_t *rank)
+/* One round in which each term leaps to where the others have got. */
+static enum status advance_item(struct scan *scan, const struct query_item *item,
+                                struct item_search *search, struct error *error)
 {
-    for (uint64_t start = 0; *rank != start && *rank != NO_RANK;) {
-        start = *rank;
-        for (size_t i = 0; i < item->all_count && *rank != NO_RANK; i++) {
-            TRY(advance_term(search, &item->terms[i], &known[i], *rank));
-            *rank = known[i];
-        }
-        if (item->any_count == 0 || *rank == NO_RANK)
-            continue;
+    uint64_t *known = search->term_ranks;
+    for (size_t i = 0; i < item->all_count && search->rank != NO_RANK; i++) {
+        TRY(advance_term(scan, &item->terms[i], &known[i], search->rank, error));
+        search->rank = known[i];
+    }
+    if (item->any_count > 0 && search->rank != NO_RANK) {
         uint64_t nearest = NO_RANK;
         for (size_t i = item->all_count; i < item->all_count + item->any_count; i++) {
-            TRY(advance_term(search, &item->terms[i], &known[i], *rank));
+            TRY(advance_term(scan, &item->terms[i], &known[i], search->rank, error));
             nearest = smaller(nearest, known[i]);
         }
-        *rank = nearest;
+        search->rank = nearest;
     }
+    search->agreed = item->all_count == 0 || known[0] == search->rank;
     return STATUS_OK;
-}
-
-static size_t term_count(const struct query_item *item)
-{
-    return item->all_count + item->any_count;
 }
 
 static enum status start_search(struct scan *scan, uint64_t *rank, struct error *error)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < scan->query->item_count; i++)
-        count += term_count(&scan->query->items[i]);
-    scan->ranks = memory_new(count, sizeof *scan->ranks);
+    const struct query *query = scan->query;
+    size_t terms = 0;
+    for (size_t i = 0; i < query->item_count; i++)
+        terms += query->items[i].all_count + query->items[i].any_count;
+    scan->searches =
+        memory_new(1, query->item_count * sizeof *scan->searches + terms * sizeof(uint64_t));
+    uint64_t *term_ranks = (uint64_t *)(scan->searches + query->item_count);
+    for (size_t i = 0; i < query->item_count; i++) {
+        scan->searches[i].term_ranks = term_ranks;
+        term_ranks += query->items[i].all_count + query->items[i].any_count;
+    }
     scan->streams = (struct postings){.db = log_db(scan->log), .family = FAMILY_STREAMS};
     scan->terms = (struct postings){.db = log_db(scan->log), .family = FAMILY_TERMS};
     if (scan->direction == DB_FORWARDS)
@@ -95,24 +101,40 @@ static enum status start_search(struct scan *scan, uint64_t *rank, struct error 
     return STATUS_OK;
 }
 
-/* Finds the next record that may hold a match, or 0. */
-static enum status find_record(struct search *search, uint64_t *record)
+/* Brings every item up to the window, and finds the first record that any of them may match. */
+static enum status find_lowest(struct scan *scan, uint64_t *lowest, struct error *error)
 {
-    struct scan *scan = search->scan;
     uint64_t from =
         rank_of(scan, scan->direction == DB_FORWARDS ? scan->window.after + 1 : scan->window.to);
-    if (scan->ranks == NULL)
-        TRY(start_search(scan, &from, search->error));
-
-    uint64_t nearest = NO_RANK;
-    uint64_t *known = scan->ranks;
+    if (scan->searches == NULL)
+        TRY(start_search(scan, &from, error));
+    *lowest = NO_RANK;
     for (size_t i = 0; i < scan->query->item_count; i++) {
-        uint64_t rank = from;
-        TRY(advance_item(search, &scan->query->items[i], known, &rank));
-        nearest = smaller(nearest, rank);
-        known += term_count(&scan->query->items[i]);
+        struct item_search *search = &scan->searches[i];
+        if (search->rank < from) {
+            search->rank = from;
+            TRY(advance_item(scan, &scan->query->items[i], search, error));
+        }
+        *lowest = smaller(*lowest, search->rank);
     }
-    *record = nearest == NO_RANK ? 0 : rank_of(scan, nearest);
+    scan->work += scan->query->item_count;
+    return STATUS_OK;
+}
+
+/* Counts the items that the record of that rank has all the terms of, and gives one of them. */
+static enum status find_agreed(struct scan *scan, uint64_t rank, const struct query_item **item,
+                               size_t *count, struct error *error)
+{
+    *count = 0;
+    for (size_t i = 0; i < scan->query->item_count; i++) {
+        struct item_search *search = &scan->searches[i];
+        if (search->rank == rank && !search->agreed)
+            TRY(advance_item(scan, &scan->query->items[i], search, error));
+        if (search->rank == rank) {
+            *item = &scan->query->items[i];
+            ++*count;
+        }
+    }
     return STATUS_OK;
 }
 
@@ -122,21 +144,32 @@ static void take_record(struct scan *scan, const struct record *record)
     scan->covered = (struct window){record->first_position - 1, record->head.position};
 }
 
+/* Deals with one record that the indexes name: loads it, or finds that it holds no match. */
 static enum status load_from_index(struct scan *scan, struct error *error)
 {
-    struct search search = {.scan = scan, .error = error};
-    uint64_t last_position;
-    TRY(find_record(&search, &last_position));
-    if (last_position <= scan->window.after) {
+    uint64_t rank;
+    TRY(find_lowest(scan, &rank, error));
+    uint64_t last_position = rank_of(scan, rank);
+    if (rank == NO_RANK || last_position <= scan->window.after) {
         scan->covered = scan->window;
-    } else if (search.copied.size > 0 && query_stream(scan->query) != NULL) {
-        scan->entries = search.copied;
-        scan->covered = (struct window){last_position - 1, last_position};
-    } else {
-        struct record record;
-        TRY(log_get(scan->log, last_position, &scan->record, &record, error));
-        take_record(scan, &record);
+        return STATUS_OK;
     }
+    scan->covered = (struct window){last_position - 1, last_position};
+    const struct query_item *item;
+    size_t count;
+    TRY(find_agreed(scan, rank, &item, &count, error));
+    if (count == 0)
+        return STATUS_OK;
+
+    struct posting posting = {0};
+    if (count == 1 && item->all_count > 0 && item->terms[0].kind == TERM_STREAM)
+        TRY(seek_term(scan, item->terms, rank, &posting, error));
+    scan->entries = posting.copied;
+    if (posting.copied.size > 0)
+        return STATUS_OK;
+    struct record record;
+    TRY(log_get(scan->log, last_position, &scan->record, &record, error));
+    take_record(scan, &record);
     return STATUS_OK;
 }
 
@@ -156,7 +189,7 @@ static enum status load(struct scan *scan, struct error *error)
 {
     TRY(query_needs_whole_log(scan->query) ? load_from_log(scan, error)
                                            : load_from_index(scan, error));
-    scan->loaded_bytes += scan->entries.size;
+    scan->work += scan->entries.size / BYTES_PER_WORK;
     while (scan->direction == DB_BACKWARDS && scan->entries.size > 0) {
         if (!entry_skip(&scan->entries, &scan->entry))
             return record_damaged(scan->covered.to, error);
@@ -194,6 +227,7 @@ enum status scan_next(struct scan *scan, const struct entry **result, struct err
             struct entry *entry = &scan->entry;
             if (!entry_read(&scan->entries, entry))
                 return record_damaged(scan->covered.to, error);
+            scan->work += WORK_PER_ENTRY + scan->query->item_count;
             bool inside =
                 entry->position > scan->window.after && entry->position <= scan->window.to;
             pass(scan, (struct window){entry->position - 1, entry->position});
@@ -204,8 +238,8 @@ enum status scan_next(struct scan *scan, const struct entry **result, struct err
         } else if (!window_is_empty(scan->covered)) {
             pass(scan, scan->covered);
             scan->covered = (struct window){0};
-        } else if (scan->loaded_bytes >= PAUSE_BYTES) {
-            scan->loaded_bytes = 0;
+        } else if (scan->work >= SCAN_PAUSE_WORK) {
+            scan->work = 0;
             break;
         } else {
             TRY(load(scan, error));
@@ -225,7 +259,7 @@ enum status scan_find(struct scan *scan, const struct entry **entry, struct erro
 void scan_rest(struct scan *scan)
 {
     buffer_free(&scan->stacked);
-    free(scan->ranks);
+    free(scan->searches);
     postings_close(&scan->streams);
     postings_close(&scan->terms);
     db_iterator_close(&scan->records);

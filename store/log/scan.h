@@ -16,6 +16,11 @@ static inline bool window_is_empty(struct window window)
     return window.after >= window.to;
 }
 
+/* A scan pauses after this much work, which takes a few milliseconds. */
+enum {
+    SCAN_PAUSE_WORK = 200000
+};
+
 /* Set the first four fields and zero the rest. The window may not reach beyond the head; it
  * shrinks as the scan goes, and is all the state that matters. It may be changed after
  * `scan_rest`. */
@@ -29,8 +34,8 @@ struct scan {
     struct span entries;   /* the rest of the record at hand */
     struct buffer stacked; /* the same, going backwards */
     struct window covered; /* what the scan has dealt with once that record is done */
-    size_t loaded_bytes;
-    uint64_t *ranks;
+    size_t work;           /* since the last pause */
+    struct item_search *searches;
     struct postings streams;
     struct postings terms;
     struct db_iterator records;
@@ -38,7 +43,8 @@ struct scan {
 };
 
 /* Sets `*entry` to the next match, which lasts until the next call. Sets it to NULL when the window
- * is empty, and also after every few megabytes, so that the caller can let others work. */
+ * is empty, and also after every few milliseconds of work, so that the caller can let others work.
+ */
 MUST_USE enum status scan_next(struct scan *scan, const struct entry **entry, struct error *error);
 
 /* As `scan_next`, but NULL means that there is no further match. */

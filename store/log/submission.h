@@ -27,6 +27,7 @@ struct append {
     struct span key;
     const struct query *condition; /* or NULL */
     uint64_t condition_after;
+    uint64_t condition_searched; /* nothing from `condition_after` up to here matches */
 
     /* NULL for success. If it is set beforehand, the writer only looks up the key. */
     const struct error *failure;
@@ -46,8 +47,9 @@ struct submission {
     struct arena *arena; /* for failures; its size is what the submission costs the queue */
 
     /* The writer starts at this append and moves it on. It stops early after a failure under
-     * `stop_at_failure`, and before it would store something on the strength of a used key that the
-     * caller has yet to look into. The caller may then submit the rest. */
+     * `stop_at_failure`, before it would store something on the strength of a used key that the
+     * caller has yet to look into, and when conditions have taken too long to search. The caller
+     * may then submit the rest. */
     size_t decided;
     /* Set if the queue was full or the commit failed. The outcomes from this round then mean
      * nothing. */
