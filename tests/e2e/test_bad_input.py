@@ -285,3 +285,17 @@ def test_mangled_requests_get_an_answer_and_leave_a_readable_store(store, seed):
         with suppress(Refused):
             store.call(f"/quipu.v1.EventStore/{method}", bytes(mangled))
     assert len(store.read()) == store.info().events > 0
+
+
+def test_a_bad_string_fails_only_its_own_append_of_a_batch(store):
+    good = request(part("s-1", [event()]))
+    results = store.batch([good, request(part("a\0b", [event()])), good])
+    assert reasons(results) == ["OK", "INVALID", "OK"]
+    assert results[1].failure.field == "streams[0].stream"
+
+
+def test_a_field_from_a_newer_client_is_refused(store):
+    newer = event()
+    newer.occurred_at.MergeFromString(b"\x08\x01\x78\x01")
+    with invalid(store, "streams[0].events[0].occurred_at"):
+        store.append("s-1", [newer])
