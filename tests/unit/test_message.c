@@ -35,11 +35,12 @@ TEST(a_bad_string_is_blamed_by_its_whole_path)
     assert_string_equal(error.message, "is not valid UTF-8");
 }
 
-TEST(bytes_and_unknown_fields_may_hold_anything)
+TEST(bytes_may_hold_anything_but_a_field_must_be_known)
 {
     struct error error;
     assert_int_equal(check_event_field(NEW_EVENT_DATA, BYTES("\0\xff"), &error), STATUS_OK);
-    assert_int_equal(check_event_field(999, BYTES("\0\xff"), &error), STATUS_OK);
+    assert_int_equal(check_event_field(999, BYTES(""), &error), STATUS_INVALID);
+    assert_string_equal(error.field, "events[1]");
 }
 
 TEST(unknown_enum_values_wrong_wire_types_and_cut_messages_are_refused)
@@ -79,7 +80,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_string_is_blamed_by_its_whole_path),
-        cmocka_unit_test(bytes_and_unknown_fields_may_hold_anything),
+        cmocka_unit_test(bytes_may_hold_anything_but_a_field_must_be_known),
         cmocka_unit_test(unknown_enum_values_wrong_wire_types_and_cut_messages_are_refused),
         cmocka_unit_test(unpacking_gives_up_at_the_memory_limit),
     };

@@ -54,6 +54,7 @@ TEST(malformed_fields_are_refused)
         "\x0e\x01",                                         /* no such type */
         "\x88\x80\x80\x80\x10\x01",                         /* a tag past 32 bits */
         "\x08\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x01", /* a varint of 11 bytes */
+        "\x08\x80\x80\x80\x80\x80\x80\x80\x80\x80\x02",     /* a varint past 64 bits */
         "\x0a\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01x",    /* a length that would wrap */
     };
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
