@@ -1,0 +1,35 @@
+/* One run of the `quipu` command. A command is a file in commands/ and a row in main.c. */
+#pragma once
+
+#include "clients/c/quipu.h"
+#include "clients/cli/output.h"
+
+enum {
+    EXIT_USAGE = 2,
+    EXIT_CONFLICT = 3
+};
+
+struct cli {
+    const struct command *command;
+    int argument_count;
+    char **arguments;
+    struct arena arena; /* lasts for the run */
+    struct output output;
+    struct quipu *client; /* set by `options_parse` */
+    struct error error;   /* why the command failed */
+    const char *advice;   /* how to go on after that, or NULL */
+};
+
+struct command {
+    const char *name;
+    enum status (*run)(struct cli *cli);
+    const char *summary;
+};
+
+enum status command_append(struct cli *cli);
+enum status command_export(struct cli *cli);
+enum status command_import(struct cli *cli);
+enum status command_info(struct cli *cli);
+enum status command_read(struct cli *cli);
+enum status command_streams(struct cli *cli);
+enum status command_subscribe(struct cli *cli);

@@ -1,0 +1,124 @@
+#include <stdio.h>
+
+#include "base/text.h"
+#include "clients/cli/one_event.h"
+#include "clients/cli/options.h"
+
+static const char details[] =
+    "The exit status is 3 if the stream is not at the expected version.\n\n"
+    "Examples:\n"
+    "  quipu append cart-7 ItemAdded '{\"sku\":\"A1\"}' --expect 0\n"
+    "  quipu append scan-3 Scanned --data-file page.png \\\n"
+    "      --content-type image/png --expect any --key scan-3/page-1";
+
+static const char *take_expectation(char *text, void *target, struct arena *arena)
+{
+    uint64_t version;
+    if (strcmp(text, "any") == 0)
+        return NULL;
+    if (take_number(text, &version, arena) != NULL)
+        return "is neither a version nor 'any'";
+    one_event_expect(target, version);
+    return NULL;
+}
+
+static const char *take_schema_version(char *text, void *target, struct arena *arena)
+{
+    uint64_t version;
+    if (take_positive(text, &version, arena) != NULL || version > UINT32_MAX)
+        return "is not a whole number from 1 to 4294967295";
+    *(uint32_t *)target = (uint32_t)version;
+    return NULL;
+}
+
+static const char *take_metadata(char *text, void *target, struct arena *arena)
+{
+    char *equals = strchr(text, '=');
+    if (equals == NULL)
+        return "is not KEY=VALUE";
+    char *key = arena_text(arena, span_of(text, (size_t)(equals - text)));
+    one_event_add_metadata(target, key, equals + 1, arena);
+    return NULL;
+}
+
+static enum status load_data(struct cli *cli, const char *path, Quipu__V1__NewEvent *event)
+{
+    bool is_stdin = strcmp(path, "-") == 0;
+    FILE *file = is_stdin ? stdin : fopen(path, "rb");
+    if (file == NULL)
+        return error_system(&cli->error, "cannot open %s", path);
+    uint8_t *bytes = arena_allocate(&cli->arena, EVENT_MAX_BYTES + 1);
+    struct span data = span_of(bytes, fread(bytes, 1, EVENT_MAX_BYTES + 1, file));
+    enum status status = STATUS_OK;
+    if (ferror(file))
+        status = error_system(&cli->error, "cannot read %s", path);
+    else if (data.size > EVENT_MAX_BYTES)
+        status = error_set(&cli->error, STATUS_INVALID, "the data is over an event's 2 MiB");
+    if (!is_stdin)
+        fclose(file);
+
+    if (event->content_type[0] == '\0' || text_is_json_media_type(span_text(event->content_type)))
+        data = without_byte_order_mark(data);
+    event->data = message_bytes(data);
+    return status;
+}
+
+static enum status store(struct cli *cli, const struct one_event *append)
+{
+    Quipu__V1__AppendResponse *response;
+    enum status status =
+        quipu_append(cli->client, &append->request, &cli->arena, &response, &cli->error);
+    one_event_shorten_error(&cli->error);
+    if (status == STATUS_OUTCOME_UNKNOWN)
+        cli->advice = append->request.idempotency_key[0] != '\0'
+                          ? "run the same command again: its --key stores the event only once"
+                          : "read the stream before you try again; --key makes that unnecessary";
+    TRY(status);
+    const struct cell cells[] = {
+        {"stream", CELL_TEXT, .text = append->stream.stream},
+        {"version", CELL_NUMBER, .number = response->n_streams ? response->streams[0]->version : 0},
+        {"position", CELL_NUMBER, .number = response->last_position},
+        {"duplicate", CELL_BOOLEAN, .boolean = response->duplicate},
+    };
+    output_row(&cli->output, cells, COUNT_OF(cells));
+    return STATUS_OK;
+}
+
+enum status command_append(struct cli *cli)
+{
+    struct one_event *append = one_event_new(&cli->arena);
+    Quipu__V1__NewEvent *event = &append->event;
+    struct name_list tags = {0};
+    char *data = NULL;
+    char *path = NULL;
+    const struct option_row rows[] = {
+        {"STREAM", EXACTLY_ONCE, take_name, &append->stream.stream, "the stream, such as cart-7"},
+        {"TYPE", EXACTLY_ONCE, take_name, &event->type, "what happened, such as ItemAdded"},
+        {"DATA", AT_MOST_ONCE, take_text, &data, "the payload, or - to read standard input"},
+        {"--expect N|any", EXACTLY_ONCE, take_expectation, append,
+         "the stream's version now; 0 for a new stream"},
+        {"--key KEY", AT_MOST_ONCE, take_name, &append->request.idempotency_key,
+         "store the event once, however often it is sent"},
+        {"--tag TAG", ANY_NUMBER, take_names, &tags, "a name to select the event by"},
+        {"--metadata KEY=VALUE", ANY_NUMBER, take_metadata, append, "a fact about the event"},
+        {"--id ID", AT_MOST_ONCE, take_name, &event->id, "a label; default: a new UUID"},
+        {"--occurred-at TIME", AT_MOST_ONCE, take_time, &event->occurred_at,
+         "when it happened; in UTC if it has no zone"},
+        {"--schema-version N", AT_MOST_ONCE, take_schema_version, &event->schema_version,
+         "the version of the payload's shape; default: 1"},
+        {"--content-type TYPE", AT_MOST_ONCE, take_name, &event->content_type,
+         "default: application/json"},
+        {"--data-file FILE", AT_MOST_ONCE, take_text, &path, "the payload, in place of DATA"},
+    };
+    options_parse(cli, rows, COUNT_OF(rows), details);
+    if ((data == NULL) == (path == NULL))
+        usage_fail(cli, "give the payload either as DATA or with --data-file");
+
+    event->tags = tags.names;
+    event->n_tags = tags.count;
+    if (data != NULL && strcmp(data, "-") != 0)
+        event->data = message_bytes(span_text(data));
+    else
+        TRY(load_data(cli, data != NULL ? data : path, event));
+    return store(cli, append);
+}

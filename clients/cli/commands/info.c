@@ -1,0 +1,24 @@
+#include "clients/cli/options.h"
+
+enum status command_info(struct cli *cli)
+{
+    options_parse(cli, NULL, 0, "The head is the last position, and the checkpoint stands for it.");
+
+    Quipu__V1__InfoResponse *info;
+    TRY(quipu_info(cli->client, &cli->arena, &info, &cli->error));
+    const struct cell cells[] = {
+        {"server_version", CELL_TEXT, .text = info->server_version},
+        {"store_id", CELL_TEXT, .text = info->store_id},
+        {"format", CELL_NUMBER, .number = info->format},
+        {"head", CELL_NUMBER, .number = info->head},
+        {"checkpoint", CELL_TEXT, .text = info->checkpoint},
+        {"events", CELL_NUMBER, .number = info->events},
+        {"streams", CELL_NUMBER, .number = info->streams},
+        {"disk_bytes", CELL_NUMBER, .number = info->disk_bytes},
+        {"open_calls", CELL_NUMBER, .number = info->open_calls},
+        {"subscriptions", CELL_NUMBER, .number = info->subscriptions},
+        {"started_at", CELL_TIME, .time = info->started_at},
+    };
+    output_record(&cli->output, cells, COUNT_OF(cells));
+    return STATUS_OK;
+}

@@ -1,0 +1,11 @@
+/* Events as users see them. import/line.c reads the JSON lines back. */
+#pragma once
+
+#include "clients/cli/output.h"
+#include "quipu/v1/event.pb-c.h"
+
+/* A table row, or a JSON line in which a JSON payload has lost its line breaks. */
+void event_print(struct output *output, const Quipu__V1__Event *event);
+
+/* A JSON line from which the payload's very bytes can be had back. */
+void event_print_exact(struct output *output, const Quipu__V1__Event *event);

@@ -1,0 +1,32 @@
+/* The options that choose events, the same for every command that has them. */
+#pragma once
+
+#include "clients/cli/options.h"
+
+struct selector {
+    char *stream;
+    char *category;
+    struct name_list types;
+    struct name_list tags;
+};
+
+/* Rows for an option table. */
+// clang-format off
+#define SELECTOR_ROWS(selector)                                                                    \
+    {"STREAM", AT_MOST_ONCE, take_name, &(selector).stream, "only this stream"},                   \
+    {"--category NAME", AT_MOST_ONCE, take_name, &(selector).category,                             \
+     "only streams with this name up to the first '-'"},                                           \
+    {"--type TYPE", ANY_NUMBER, take_names, &(selector).types, "only events of one of these types"},\
+    {"--tag TAG", ANY_NUMBER, take_names, &(selector).tags, "only events with all of these tags"}
+
+#define START_ROWS(request)                                                                        \
+    {"--after POSITION", AT_MOST_ONCE, take_number, &(request).after_position,                     \
+     "only events after this position"},                                                           \
+    {"--after-checkpoint C", AT_MOST_ONCE, take_name, &(request).after_checkpoint,                 \
+     "only events after this checkpoint"},                                                         \
+    {"--after-version N", AT_MOST_ONCE, take_number, &(request).after_version,                     \
+     "only events after this version of STREAM"}
+// clang-format on
+
+/* NULL if every event is selected. */
+Quipu__V1__Query *selector_query(const struct selector *selector, struct arena *arena);

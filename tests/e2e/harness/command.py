@@ -1,0 +1,68 @@
+"""The `quipu` command as a user runs it: to its end, in the background, or on a terminal."""
+
+import fcntl
+import json
+import os
+import pty
+import select
+import struct
+import subprocess
+import termios
+from contextlib import contextmanager, suppress
+
+from harness.server import BUILD, PATIENCE_S, SANITIZER_REPORT, environment
+
+
+def printed(result, status=0):
+    """The JSON lines of a finished command."""
+    assert result.returncode == status, result.stderr
+    return [json.loads(line) for line in result.stdout.split("\n")[:-1]]
+
+
+def line(**fields):
+    """A line to import."""
+    return json.dumps({"stream": "s-1", "type": "Happened", "data": {}} | fields) + "\n"
+
+
+def numbered_lines(count, start=0, **fields):
+    return "".join(line(data=n, **fields) for n in range(start, start + count))
+
+
+@contextmanager
+def running(server, *arguments, **options):
+    options = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE) | options
+    command = [BUILD / "quipu", *map(str, arguments)]
+    env = environment(QUIPU_SERVER=server.address)
+    with subprocess.Popen(command, env=env, bufsize=0, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+        assert not process.stderr or not SANITIZER_REPORT.search(str(process.stderr.read()))
+
+
+def next_line(pipe):
+    assert select.select([pipe], [], [], PATIENCE_S)[0], "nothing was printed"
+    return pipe.readline().decode()
+
+
+class Terminal:
+    """Give `device` to one command, then `read` what that shows."""
+
+    def __init__(self, columns=80):
+        self._screen, self.device = pty.openpty()
+        fcntl.ioctl(self.device, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+
+    def read(self):
+        os.close(self.device)
+        shown = b""
+        with suppress(OSError), open(self._screen, "rb", buffering=0) as screen:
+            while select.select([screen], [], [], PATIENCE_S)[0] and (more := screen.read(65536)):
+                shown += more
+        return shown.decode().replace("\r\n", "\n")
+
+
+def on_terminal(server, *arguments, columns=80):
+    terminal = Terminal(columns)
+    with running(server, *arguments, stdout=terminal.device, stderr=terminal.device):
+        return terminal.read()
