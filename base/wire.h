@@ -27,6 +27,11 @@ struct wire_field {
 
 static inline bool wire_read_varint(struct span *input, uint64_t *value)
 {
+    if (input->size > 0 && input->data[0] < 0x80) {
+        *value = input->data[0];
+        *input = span_from(*input, 1);
+        return true;
+    }
     uint64_t sum = 0;
     for (size_t i = 0; i < input->size && i < WIRE_VARINT_MAX_BYTES; i++) {
         sum |= (uint64_t)(input->data[i] & 0x7f) << (7 * i);

@@ -25,7 +25,8 @@ struct quipu_call {
     size_t planned_count;
     grpc_byte_buffer *outgoing;
     grpc_byte_buffer *incoming;
-    struct arena arena; /* a stream's latest response */
+    struct buffer received; /* the latest response */
+    struct arena arena;     /* the same of a stream, unpacked */
 
     bool has_headers;
     bool has_ended;
@@ -114,25 +115,33 @@ static void destroy(struct quipu_call *call)
     grpc_metadata_array_destroy(&call->trailers);
     grpc_slice_unref(call->detail);
     arena_free(&call->arena);
+    buffer_free(&call->received);
     free(call);
 }
 
-/* NULL if no message came, or a malformed one. */
-static void *take_incoming(struct quipu_call *call, struct arena *arena)
+/* False if no message came. */
+static bool take_incoming(struct quipu_call *call, struct span *bytes)
 {
     if (call->incoming == NULL)
-        return NULL;
-    void *message = NULL;
+        return false;
     grpc_byte_buffer_reader reader;
-    if (grpc_byte_buffer_reader_init(&reader, call->incoming)) {
-        grpc_slice bytes = grpc_byte_buffer_reader_readall(&reader);
-        message = message_unpack(call->method.response, quipu_slice_span(&bytes), arena,
-                                 arena->size + UNPACKED_MAX_BYTES);
-        grpc_slice_unref(bytes);
+    call->received.size = 0;
+    call->is_malformed = !grpc_byte_buffer_reader_init(&reader, call->incoming);
+    if (!call->is_malformed) {
+        for (grpc_slice *slice; grpc_byte_buffer_reader_peek(&reader, &slice);)
+            buffer_add(&call->received, quipu_slice_span(slice));
         grpc_byte_buffer_reader_destroy(&reader);
     }
     grpc_byte_buffer_destroy(call->incoming);
     call->incoming = NULL;
+    *bytes = buffer_span(&call->received);
+    return !call->is_malformed;
+}
+
+static void *unpack(struct quipu_call *call, struct span bytes, struct arena *arena)
+{
+    void *message =
+        message_unpack(call->method.response, bytes, arena, arena->size + UNPACKED_MAX_BYTES);
     call->is_malformed = message == NULL;
     return message;
 }
@@ -192,7 +201,8 @@ enum status quipu_unary_finish(struct quipu_call *call, struct arena *arena, voi
     plan_receive(call);
     plan_status(call);
     perform(call);
-    void *message = take_incoming(call, arena);
+    struct span bytes;
+    void *message = take_incoming(call, &bytes) ? unpack(call, bytes, arena) : NULL;
     call->is_malformed = message == NULL && call->code == GRPC_STATUS_OK;
     enum status status = outcome(call, error);
     if (status != STATUS_OK)
@@ -210,15 +220,21 @@ struct quipu_call *quipu_stream_start(struct quipu *client, struct quipu_method 
     return call;
 }
 
-const void *quipu_stream_next(struct quipu_call *call)
+bool quipu_stream_next_encoded(struct quipu_call *call, struct span *response)
 {
     if (call->has_ended || call->is_malformed)
-        return NULL;
-    arena_reset(&call->arena);
+        return false;
     plan_receive(call);
     perform(call);
     call->has_ended = call->incoming == NULL;
-    return take_incoming(call, &call->arena);
+    return take_incoming(call, response);
+}
+
+const void *quipu_stream_next(struct quipu_call *call)
+{
+    struct span bytes;
+    arena_reset(&call->arena);
+    return quipu_stream_next_encoded(call, &bytes) ? unpack(call, bytes, &call->arena) : NULL;
 }
 
 void quipu_stream_cancel(struct quipu_call *call)

@@ -38,6 +38,9 @@ MUST_USE struct quipu_call *quipu_stream_start(struct quipu *client, struct quip
  * that is good or bad: `quipu_stream_finish` tells. */
 const void *quipu_stream_next(struct quipu_call *call);
 
+/* The same without unpacking it: see events.h. False at the end. */
+MUST_USE bool quipu_stream_next_encoded(struct quipu_call *call, struct span *response);
+
 /* Makes a waiting `quipu_stream_next` return NULL. Any thread, before the call is finished. */
 void quipu_stream_cancel(struct quipu_call *call);
 

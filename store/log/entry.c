@@ -1,14 +1,8 @@
 #include "store/log/entry.h"
 
-#include "base/wire.h"
-
 enum {
     HAS_KEY = 1,
     KNOWN_FLAGS = HAS_KEY
-};
-enum {
-    TIMESTAMP_SECONDS = 1,
-    TIMESTAMP_NANOS = 2
 };
 
 /* With its tag. */
@@ -113,24 +107,12 @@ bool entry_next_tag(struct span *tags, struct span *tag)
     return take_bytes(tags, EVENT_TAGS, tag);
 }
 
-static struct instant read_timestamp(struct span fields)
-{
-    struct instant instant = {0};
-    for (struct wire_field field; wire_read_field(&fields, &field);) {
-        if (field.number == TIMESTAMP_SECONDS)
-            instant.seconds = (int64_t)field.integer;
-        else if (field.number == TIMESTAMP_NANOS)
-            instant.nanos = (int32_t)field.integer;
-    }
-    return instant;
-}
-
 struct instant entry_recorded_at(const struct entry *entry)
 {
-    return read_timestamp(entry->recorded_at);
+    return timestamp_read(entry->recorded_at);
 }
 
 struct instant entry_occurred_at(const struct entry *entry)
 {
-    return read_timestamp(entry->occurred_at.data ? entry->occurred_at : entry->recorded_at);
+    return timestamp_read(entry->occurred_at.data ? entry->occurred_at : entry->recorded_at);
 }

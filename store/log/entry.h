@@ -6,24 +6,7 @@
  */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/instant.h"
-
-/* The field numbers of `Event`. */
-enum event_field {
-    EVENT_STREAM = 1,
-    EVENT_VERSION,
-    EVENT_POSITION,
-    EVENT_RECORDED_AT,
-    EVENT_TYPE,
-    EVENT_SCHEMA_VERSION,
-    EVENT_CONTENT_TYPE,
-    EVENT_ID,
-    EVENT_OCCURRED_AT,
-    EVENT_TAGS,
-    EVENT_METADATA,
-    EVENT_DATA,
-};
+#include "base/event_fields.h"
 
 /* An entry taken apart. The spans point into the bytes it was read from. */
 struct entry {

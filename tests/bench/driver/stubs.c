@@ -8,14 +8,13 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "quipu/v1/event_store.pb-c.h"
+#include "clients/c/events.h"
 #include "tests/bench/driver/requests.h"
 
 struct method {
     const char *path;
     void *(*build)(const struct operation *operation, const struct load *load, struct arena *arena);
-    const ProtobufCMessageDescriptor *response;
-    void (*take)(struct operation *operation, const void *response);
+    void (*take)(struct operation *operation, struct span response, struct arena *arena);
     bool streams;
 };
 
@@ -70,40 +69,49 @@ static void *build_read(const struct operation *operation, const struct load *lo
     return request;
 }
 
-static void take_append(struct operation *operation, const void *response)
+static const void *unpack(const ProtobufCMessageDescriptor *type, struct span bytes,
+                          struct arena *arena)
 {
-    const Quipu__V1__AppendResponse *append = response;
+    const void *response = message_unpack(type, bytes, arena, SIZE_MAX);
+    if (response == NULL)
+        errx(1, "quipu: a response is not a %s", type->name);
+    return response;
+}
+
+static void count_appended(struct operation *operation, const Quipu__V1__AppendResponse *append)
+{
     if (append->first_position > 0)
         operation->events += append->last_position - append->first_position + 1;
 }
 
-static void take_batch(struct operation *operation, const void *response)
+static void take_append(struct operation *operation, struct span bytes, struct arena *arena)
 {
-    const Quipu__V1__AppendBatchResponse *batch = response;
+    count_appended(operation, unpack(&quipu__v1__append_response__descriptor, bytes, arena));
+}
+
+static void take_batch(struct operation *operation, struct span bytes, struct arena *arena)
+{
+    const Quipu__V1__AppendBatchResponse *batch =
+        unpack(&quipu__v1__append_batch_response__descriptor, bytes, arena);
     for (size_t i = 0; i < batch->n_results; i++) {
         if (batch->results[i]->outcome_case == QUIPU__V1__APPEND_RESULT__OUTCOME_FAILURE)
             errx(1, "quipu: %s", batch->results[i]->failure->message);
-        take_append(operation, batch->results[i]->response);
+        count_appended(operation, batch->results[i]->response);
     }
 }
 
-static void take_read(struct operation *operation, const void *response)
+static void take_read(struct operation *operation, struct span bytes, struct arena *arena)
 {
-    const Quipu__V1__ReadResponse *read = response;
-    for (size_t i = 0; i < read->n_events; i++) {
-        const Quipu__V1__Event *event = read->events[i];
-        operation_receive(operation, event->position, message_span(event->data));
-    }
+    for (struct quipu_event event; quipu_event_next(&bytes, &event);)
+        operation_receive(operation, event.position, event.data);
+    unpack(&quipu__v1__read_response__descriptor, bytes, arena);
 }
 
 static const struct method append_method = {"/quipu.v1.EventStore/Append", build_append,
-                                            &quipu__v1__append_response__descriptor, take_append,
-                                            .streams = false};
+                                            take_append, .streams = false};
 static const struct method batch_method = {"/quipu.v1.EventStore/AppendBatch", build_batch,
-                                           &quipu__v1__append_batch_response__descriptor,
                                            take_batch, .streams = false};
-static const struct method read_method = {"/quipu.v1.EventStore/Read", build_read,
-                                          &quipu__v1__read_response__descriptor, take_read,
+static const struct method read_method = {"/quipu.v1.EventStore/Read", build_read, take_read,
                                           .streams = true};
 static const struct method *const methods[] = {[ACTION_APPEND] = &append_method,
                                                [ACTION_FILL] = &batch_method,
@@ -171,11 +179,7 @@ static void take_response(struct client *client, struct call *call)
     grpc_byte_buffer_destroy(call->response);
 
     arena_reset(&client->arena);
-    const void *response = message_unpack(client->method->response, buffer_span(&client->bytes),
-                                          &client->arena, SIZE_MAX);
-    if (response == NULL)
-        errx(1, "quipu: a response is not a %s", client->method->response->name);
-    client->method->take(call->operation, response);
+    client->method->take(call->operation, buffer_span(&client->bytes), &client->arena);
 }
 
 static struct operation *end_call(struct call *call)

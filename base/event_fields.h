@@ -1,0 +1,37 @@
+/* The field numbers of `Event` and `Timestamp`, for code that reads them where they lie. */
+#pragma once
+
+#include "base/instant.h"
+#include "base/wire.h"
+
+enum event_field {
+    EVENT_STREAM = 1,
+    EVENT_VERSION,
+    EVENT_POSITION,
+    EVENT_RECORDED_AT,
+    EVENT_TYPE,
+    EVENT_SCHEMA_VERSION,
+    EVENT_CONTENT_TYPE,
+    EVENT_ID,
+    EVENT_OCCURRED_AT,
+    EVENT_TAGS,
+    EVENT_METADATA,
+    EVENT_DATA,
+};
+
+enum {
+    TIMESTAMP_SECONDS = 1,
+    TIMESTAMP_NANOS
+};
+
+static inline struct instant timestamp_read(struct span fields)
+{
+    struct instant instant = {0};
+    for (struct wire_field field; wire_read_field(&fields, &field);) {
+        if (field.number == TIMESTAMP_SECONDS)
+            instant.seconds = (int64_t)field.integer;
+        else if (field.number == TIMESTAMP_NANOS)
+            instant.nanos = (int32_t)field.integer;
+    }
+    return instant;
+}
