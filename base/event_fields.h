@@ -17,6 +17,9 @@ enum event_field {
     EVENT_TAGS,
     EVENT_METADATA,
     EVENT_DATA,
+    EVENT_PERSONAL,
+    EVENT_ERASED,
+    EVENT_WITHHELD,
 };
 
 enum {

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fts.h>
 #include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -47,6 +48,20 @@ enum status file_sync_entry(const char *path, struct error *error)
         close(folder);
     free(copy);
     return status;
+}
+
+enum status file_replace(const char *from, const char *to, struct error *error)
+{
+    if (rename(from, to) != 0)
+        return error_system(error, "cannot rename %s", from);
+    return file_sync_entry(to, error);
+}
+
+enum status file_remove(const char *path, struct error *error)
+{
+    if (unlink(path) == 0)
+        return file_sync_entry(path, error);
+    return errno == ENOENT ? STATUS_OK : error_system(error, "cannot remove %s", path);
 }
 
 enum status file_lock_folder(const char *path, int *lock, struct error *error)

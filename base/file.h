@@ -22,5 +22,11 @@ MUST_USE enum status file_lock_folder(const char *path, int *lock, struct error 
 /* The sum of the sizes of the files beneath `path`. */
 uint64_t file_folder_bytes(const char *path);
 
+/* Renames `from` over `to`, in the same folder, and syncs that. */
+MUST_USE enum status file_replace(const char *from, const char *to, struct error *error);
+
+/* Removes `path` if it exists, and syncs that. */
+MUST_USE enum status file_remove(const char *path, struct error *error);
+
 /* Writes all of `bytes`, or returns false with errno set. */
 MUST_USE bool file_write_at(int file, struct span bytes, off_t offset);

@@ -88,7 +88,7 @@ bool json_next_element(struct json_walk *walk, struct span *value)
     else if (*at == '{' || *at == '[')
         at = after_container(at);
     else
-        while (at < walk->end && !is_space(*at) && *at != ',')
+        while (at < walk->end && !is_space(*at) && *at != ',' && *at != '}' && *at != ']')
             at++;
     *value = span_between(start, at);
     walk->at = at;

@@ -48,6 +48,14 @@ static inline bool span_equals(struct span left, struct span right)
     return left.size == right.size && span_starts_with(left, right);
 }
 
+/* In the order of their bytes, as memcmp(). */
+static inline int span_compare(struct span left, struct span right)
+{
+    size_t size = left.size < right.size ? left.size : right.size;
+    int order = size > 0 ? memcmp(left.data, right.data, size) : 0;
+    return order != 0 ? order : (left.size > right.size) - (left.size < right.size);
+}
+
 static inline bool span_is(struct span span, const char *text)
 {
     return span_equals(span, span_text(text));

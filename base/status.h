@@ -24,6 +24,10 @@ enum status {
     STATUS_SYSTEM,
     STATUS_NOT_FOUND,
     STATUS_UNKNOWN_METHOD,
+    STATUS_SUBJECT_ERASED,
+    STATUS_POLICY_UNMET,
+    STATUS_REPLACE_NEEDED,
+    STATUS_STORED_IN_CLEAR,
 };
 
 /* Plain data with no pointers, so it can be copied. Texts that do not fit are cut between
@@ -36,6 +40,7 @@ struct error {
     uint64_t expected_version;
     uint64_t actual_version;
     uint64_t position;
+    uint64_t count;
 };
 
 /* Each of these replaces what `error` held. */

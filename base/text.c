@@ -41,6 +41,26 @@ enum status text_check_name(struct span text, struct error *error)
                      NAME_MAX_BYTES);
 }
 
+static bool looks_like_email(struct span text)
+{
+    const uint8_t *at = memchr(text.data + 1, '@', text.size - 1);
+    return at != NULL && memchr(at, '.', (size_t)(text.data + text.size - at)) != NULL;
+}
+
+enum status text_check_subject(struct span text, struct error *error)
+{
+    const char *fault = text_name_fault(text, SUBJECT_MAX_BYTES);
+    if (fault != NULL)
+        return error_set(error, STATUS_INVALID,
+                         "%s; a subject is 1 to %d bytes of UTF-8 without control characters",
+                         fault, SUBJECT_MAX_BYTES);
+    if (looks_like_email(text))
+        return error_set(error, STATUS_INVALID,
+                         "is an e-mail address; subjects are stored in clear and outlast erasure, "
+                         "so use an opaque id");
+    return STATUS_OK;
+}
+
 void text_cut_at_invalid(char *text)
 {
     const uint8_t *invalid = u8_check((const uint8_t *)text, strlen(text));

@@ -5,7 +5,8 @@
 #include "base/status.h"
 
 enum {
-    NAME_MAX_BYTES = 255
+    NAME_MAX_BYTES = 255,
+    SUBJECT_MAX_BYTES = 128
 };
 
 bool text_is_utf8(struct span text);
@@ -19,6 +20,9 @@ const char *text_name_fault(struct span text, size_t max_bytes);
 
 /* The same for NAME_MAX_BYTES, as an error for the caller to give a field. */
 MUST_USE enum status text_check_name(struct span text, struct error *error);
+
+/* Likewise for a subject, which is stored in clear and so may not be an e-mail address. */
+MUST_USE enum status text_check_subject(struct span text, struct error *error);
 
 /* Ends a C string before its first byte that is not UTF-8, such as half a character. */
 void text_cut_at_invalid(char *text);

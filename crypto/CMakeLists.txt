@@ -1,2 +1,3 @@
-add_library(quipu_crypto STATIC hash.c random.c)
+add_library(quipu_crypto STATIC hash.c key_file.c key_folder.c keys.c master.c random.c secret.c
+                                subject_table.c)
 target_link_libraries(quipu_crypto PUBLIC quipu_base PkgConfig::sodium)

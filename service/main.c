@@ -1,10 +1,13 @@
 /* quipud: opens the store, serves it until a signal comes, and closes it. */
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "base/report.h"
+#include "crypto/master.h"
+#include "crypto/random.h"
 #include "service/methods.h"
 #include "service/options.h"
 #include "service/transport/server.h"
@@ -14,7 +17,7 @@ enum {
 };
 
 /* Before any thread starts, so that all inherit the mask and only `sigwait` sees the signals. */
-static sigset_t prepare_process(void)
+static sigset_t prepare_to_serve(void)
 {
     sigset_t stop_signals;
     sigemptyset(&stop_signals);
@@ -22,7 +25,6 @@ static sigset_t prepare_process(void)
     sigaddset(&stop_signals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
     signal(SIGPIPE, SIG_IGN);
-    umask(S_IRWXG | S_IRWXO);
 
     /* Tables and connections together soon pass the usual soft limit of 1,024 files. */
     struct rlimit files;
@@ -57,14 +59,53 @@ static enum status serve_until_signal(struct store *store, const struct options 
     return STATUS_OK;
 }
 
-static enum status serve(const struct options *options, struct error *error)
+/* Points `*key` to `room` with the key in it, or to nothing if the source is the data folder. */
+static enum status load_key(struct key_source source, struct secret *room,
+                            const struct secret **key, struct error *error)
 {
-    sigset_t stop_signals = prepare_process();
+    *key = source.file != NULL || source.command != NULL ? room : NULL;
+    if (source.file != NULL)
+        return master_read_file(source.file, room, error);
+    return source.command != NULL ? master_read_command(source.command, room, error) : STATUS_OK;
+}
+
+static enum status serve(const struct options *options, const struct store_settings *settings,
+                         struct error *error)
+{
+    sigset_t stop_signals = prepare_to_serve();
     struct store *store;
     TRY(address_check_free(&options->listen, error));
-    TRY(store_open(options->data, &store, error));
+    TRY(store_open(settings, &store, error));
     enum status status = serve_until_signal(store, options, &stop_signals, error);
     store_close(store);
+    return status;
+}
+
+static enum status run_command(const struct options *options, struct secret keys[2],
+                               struct error *error)
+{
+    struct store_settings settings = {.folder = options->data};
+    TRY(load_key(options->master_key, &keys[0], &settings.master_key, error));
+    if (options->command == COMMAND_SERVE)
+        return serve(options, &settings, error);
+
+    const struct secret *next;
+    TRY(load_key(options->new_master_key, &keys[1], &next, error));
+    TRY(store_rotate_key(&settings, next, error));
+    puts("The keys are under the new master key. Destroy every copy of the old one.");
+    return STATUS_OK;
+}
+
+static enum status run(const struct options *options, struct error *error)
+{
+    umask(S_IRWXG | S_IRWXO);
+    /* A core dump would hold keys and personal data that no erasure reaches. */
+    if (prctl(PR_SET_DUMPABLE, 0) != 0)
+        return error_system(error, "cannot turn core dumps off");
+    TRY(random_start(error));
+    struct secret *keys = secret_memory_new(2 * sizeof *keys);
+    enum status status = run_command(options, keys, error);
+    secret_memory_free(keys);
     return status;
 }
 
@@ -77,10 +118,10 @@ int main(int count, char **arguments)
         return EXIT_USAGE;
     }
     if (options.wants_help) {
-        options_print_help(stdout);
+        options_print_help(options.command, stdout);
     } else if (options.wants_version) {
         puts("quipud " QUIPU_VERSION);
-    } else if (serve(&options, &error) != STATUS_OK) {
+    } else if (run(&options, &error) != STATUS_OK) {
         fprintf(stderr, "quipud: %s\n", error.message);
         return EXIT_FAILURE;
     }

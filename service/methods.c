@@ -3,6 +3,8 @@
 #include "grpc/health/v1/health.pb-c.h"
 #include "grpc/reflection/v1/reflection.pb-c.h"
 #include "quipu/v1/event_store.pb-c.h"
+#include "quipu/v1/privacy.pb-c.h"
+#include "quipu/v1/schemas.pb-c.h"
 #include "service/handlers/handlers.h"
 
 #define QUIPU(request) &quipu__v1__##request##_request__descriptor
@@ -15,6 +17,11 @@ const struct method METHODS[] = {
     {"/quipu.v1.EventStore/Read", METHOD_SERVER_STREAM, QUIPU(read), handle_read},
     {"/quipu.v1.EventStore/Subscribe", METHOD_SERVER_STREAM, QUIPU(subscribe), handle_subscribe},
     {"/quipu.v1.EventStore/ListStreams", METHOD_UNARY, QUIPU(list_streams), handle_list_streams},
+    {"/quipu.v1.Privacy/Erase", METHOD_UNARY, QUIPU(erase), handle_erase},
+    {"/quipu.v1.Privacy/ExportSubject", METHOD_SERVER_STREAM, QUIPU(export_subject),
+     handle_export_subject},
+    {"/quipu.v1.Schemas/Apply", METHOD_SERVER_STREAM, QUIPU(apply), handle_schema_apply},
+    {"/quipu.v1.Schemas/List", METHOD_UNARY, QUIPU(list), handle_schema_list},
     {"/quipu.v1.Admin/Info", METHOD_UNARY, QUIPU(info), handle_info},
     {"/grpc.health.v1.Health/Check", METHOD_UNARY, HEALTH, handle_health_check},
     {"/grpc.health.v1.Health/Watch", METHOD_SERVER_STREAM, HEALTH, handle_health_watch},

@@ -15,9 +15,9 @@ enum {
     FIRST_FLAG = 256
 };
 
-static enum status read_path(const char *text, void *path, struct error *error)
+static enum status read_text(const char *text, void *value, struct error *error)
 {
-    *(const char **)path = text;
+    *(const char **)value = text;
     return text[0] != '\0' ? STATUS_OK : error_set(error, STATUS_INVALID, "cannot be empty");
 }
 
@@ -40,21 +40,53 @@ static enum status read_seconds(const char *text, void *seconds, struct error *e
     return STATUS_OK;
 }
 
+static const struct {
+    const char *name;
+    const char *help;
+} COMMANDS[COMMAND_COUNT] = {
+    [COMMAND_SERVE] = {"", "Serves a Quipu event store until SIGTERM or SIGINT.\n"
+                           "See also: quipud rotate-key --help"},
+    [COMMAND_ROTATE_KEY] =
+        {"rotate-key",
+         "Puts the subjects' keys of a stopped store under a new master key. Unless one is\n"
+         "named, it makes one in the data folder. If it is interrupted, run it again."},
+};
+
+enum {
+    SERVE = 1 << COMMAND_SERVE,
+    ROTATE = 1 << COMMAND_ROTATE_KEY
+};
+
+#define AT(field) offsetof(struct options, field)
+
 static const struct flag {
     const char *name;
     const char *placeholder;
     const char *fallback; /* or NULL */
+    unsigned commands;
     enum status (*read)(const char *text, void *value, struct error *error);
     size_t offset;
     const char *help;
 } FLAGS[] = {
-    {"data", "DIR", "quipu-data", read_path, offsetof(struct options, data),
-     "The data folder. It is made if it is missing."},
-    {"listen", "HOST:PORT", "127.0.0.1:7420", read_address, offsetof(struct options, listen),
+    {"data", "DIR", "quipu-data", SERVE | ROTATE, read_text, AT(data), "The data folder."},
+    {"listen", "HOST:PORT", "127.0.0.1:7420", SERVE, read_address, AT(listen),
      "The loopback address to serve gRPC on. Port 0 picks a free one."},
-    {"keepalive", "SECONDS", "30", read_seconds, offsetof(struct options, keepalive_seconds),
+    {"keepalive", "SECONDS", "30", SERVE, read_seconds, AT(keepalive_seconds),
      "Ping a silent client after this long, and drop it after as long again."},
+    {"master-key-file", "FILE", NULL, SERVE | ROTATE, read_text, AT(master_key.file),
+     "Take the master key from this file, not the data folder: 32 bytes, raw, hex or base64."},
+    {"master-key-command", "COMMAND", NULL, SERVE | ROTATE, read_text, AT(master_key.command),
+     "Take the master key from what this shell command prints."},
+    {"new-master-key-file", "FILE", NULL, ROTATE, read_text, AT(new_master_key.file),
+     "Take the new master key from this file."},
+    {"new-master-key-command", "COMMAND", NULL, ROTATE, read_text, AT(new_master_key.command),
+     "Take the new master key from what this shell command prints."},
 };
+
+static bool takes(enum command command, const struct flag *flag)
+{
+    return (flag->commands & 1U << command) != 0;
+}
 
 enum {
     FLAG_COUNT = COUNT_OF(FLAGS),
@@ -74,8 +106,10 @@ static enum status read_arguments(int count, char **arguments, const char *given
 {
     struct option known[FLAG_COUNT + 3] = {{"help", no_argument, NULL, 'h'},
                                            {"version", no_argument, NULL, 'V'}};
-    for (int i = 0; i < FLAG_COUNT; i++)
-        known[i + 2] = (struct option){FLAGS[i].name, required_argument, NULL, FIRST_FLAG + i};
+    for (int i = 0, taken = 2; i < FLAG_COUNT; i++)
+        if (takes(options->command, &FLAGS[i]))
+            known[taken++] =
+                (struct option){FLAGS[i].name, required_argument, NULL, FIRST_FLAG + i};
 
     for (int found; (found = getopt_long(count, arguments, ":h", known, NULL)) != -1;) {
         if (found == ':' || found == '?')
@@ -104,24 +138,38 @@ static enum status read_flag(const struct flag *flag, const char *given, struct 
                      given != NULL ? flag->name : variable, error->message);
 }
 
+static bool is_ambiguous(struct key_source source)
+{
+    return source.file != NULL && source.command != NULL;
+}
+
 enum status options_parse(int count, char **arguments, struct options *options, struct error *error)
 {
     *options = (struct options){0};
     const char *given[FLAG_COUNT] = {0};
-    TRY(read_arguments(count, arguments, given, options, error));
+    for (int i = COMMAND_SERVE + 1; i < COMMAND_COUNT && count > 1; i++)
+        if (strcmp(arguments[1], COMMANDS[i].name) == 0)
+            options->command = (enum command)i;
+    int skipped = options->command != COMMAND_SERVE;
+    TRY(read_arguments(count - skipped, arguments + skipped, given, options, error));
     for (int i = 0; i < FLAG_COUNT && !options->wants_help; i++)
-        TRY(read_flag(&FLAGS[i], given[i], options, error));
+        if (takes(options->command, &FLAGS[i]))
+            TRY(read_flag(&FLAGS[i], given[i], options, error));
+    if (is_ambiguous(options->master_key) || is_ambiguous(options->new_master_key))
+        return error_set(error, STATUS_INVALID,
+                         "a master key comes from a file or a command, not both");
     return STATUS_OK;
 }
 
-void options_print_help(FILE *output)
+void options_print_help(enum command command, FILE *output)
 {
-    fputs("Usage: quipud [FLAG]...\n\n"
-          "Serves a Quipu event store until SIGTERM or SIGINT.\n\n",
-          output);
+    fprintf(output, "Usage: quipud %s%s[FLAG]...\n\n%s\n\n", COMMANDS[command].name,
+            command == COMMAND_SERVE ? "" : " ", COMMANDS[command].help);
     for (int i = 0; i < FLAG_COUNT; i++) {
         char variable[VARIABLE_BYTES];
         const struct flag *flag = &FLAGS[i];
+        if (!takes(command, flag))
+            continue;
         fprintf(output, "  --%s %s  (%s", flag->name, flag->placeholder,
                 variable_of(flag, variable));
         if (flag->fallback != NULL)

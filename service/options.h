@@ -5,16 +5,31 @@
 
 #include "service/address.h"
 
+enum command {
+    COMMAND_SERVE,
+    COMMAND_ROTATE_KEY,
+    COMMAND_COUNT
+};
+
+/* At most one is set. */
+struct key_source {
+    const char *file;
+    const char *command;
+};
+
 struct options {
+    enum command command;
     bool wants_help;
     bool wants_version;
     const char *data;
     struct address listen;
     int keepalive_seconds;
+    struct key_source master_key;
+    struct key_source new_master_key;
 };
 
 /* Borrows from `arguments` and the environment. */
 MUST_USE enum status options_parse(int count, char **arguments, struct options *options,
                                    struct error *error);
 
-void options_print_help(FILE *output);
+void options_print_help(enum command command, FILE *output);

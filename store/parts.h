@@ -1,12 +1,36 @@
 /* What a store is made of. Only for the folders of store/. */
 #pragma once
 
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/schema/schema.h"
 #include "store/log/writer.h"
 #include "store/store.h"
+
+#define ERASURES_STREAM "$erasures"
+#define SCHEMA_STREAM "$schema"
 
 struct store {
     char *folder;
     int folder_lock;
     struct log *log;
+    struct keys *keys;
     struct writer *writer;
+
+    pthread_mutex_t erase_lock;
+    _Atomic uint64_t erasures_since_start;
+
+    /* These change only while the writer is entered. */
+    pthread_mutex_t schema_lock;
+    struct schema *schema;
+    _Atomic uint64_t schema_revision;
 };
+
+/* A reference to the present schema. `revision` may be NULL. */
+struct schema *store_schema(struct store *store, uint64_t *revision);
+
+/* Takes the reference. */
+void store_set_schema(struct store *store, struct schema *schema, uint64_t revision);
+
+char *store_id_text(const struct store *store, struct arena *arena);

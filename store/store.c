@@ -3,30 +3,54 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "crypto/key_folder.h"
 #include "crypto/random.h"
 #include "store/parts.h"
+#include "store/privacy/erase.h"
 #include "store/read/checkpoint.h"
+#include "store/schema/registry.h"
 
 enum {
     SHOWN_ID_BYTES = 16
 };
 
-static enum status open_parts(struct store *store, struct error *error)
+static enum status open_keys(struct store *store, const struct secret *master_key,
+                             struct error *error)
+{
+    const uint8_t *id = log_origin(store->log)->hash;
+    struct head head = log_head(store->log);
+    if (!key_folder_has_keys(store->folder)) {
+        /* A log without personal data is a whole store by itself. */
+        if (head.key_slots > 0 || (head.position > 0 && key_folder_has_master(store->folder)))
+            return error_set(error, STATUS_DAMAGED, "the key file %s/keys is missing",
+                             store->folder);
+        TRY(key_folder_create(store->folder, master_key, id, error));
+    }
+    return keys_open(store->folder, master_key, id, &store->keys, error);
+}
+
+static enum status open_parts(struct store *store, const struct secret *master_key,
+                              struct error *error)
 {
     TRY(random_start(error));
     TRY(file_make_folder(store->folder, error));
     TRY(file_lock_folder(store->folder, &store->folder_lock, error));
     TRY(log_open(store->folder, &store->log, error));
-    store->writer = writer_start(store->log);
-    return STATUS_OK;
+    TRY(open_keys(store, master_key, error));
+    store->writer = writer_start(store->log, store->keys);
+    TRY(erase_reconcile(store, error));
+    return schema_load(store, error);
 }
 
-enum status store_open(const char *folder, struct store **result, struct error *error)
+enum status store_open(const struct store_settings *settings, struct store **result,
+                       struct error *error)
 {
     struct store *store = memory_new(1, sizeof *store);
-    store->folder = memory_copy_text(folder);
+    store->folder = memory_copy_text(settings->folder);
+    pthread_mutex_init(&store->erase_lock, NULL);
+    pthread_mutex_init(&store->schema_lock, NULL);
     store->folder_lock = -1;
-    enum status status = open_parts(store, error);
+    enum status status = open_parts(store, settings->master_key, error);
     if (status == STATUS_OK)
         *result = store;
     else
@@ -38,12 +62,59 @@ void store_close(struct store *store)
 {
     if (store->writer != NULL)
         writer_stop(store->writer);
+    if (store->keys != NULL)
+        keys_close(store->keys);
     if (store->log != NULL)
         log_close(store->log);
     if (store->folder_lock >= 0)
         close(store->folder_lock);
+    schema_release(store->schema);
+    pthread_mutex_destroy(&store->schema_lock);
+    pthread_mutex_destroy(&store->erase_lock);
     free(store->folder);
     free(store);
+}
+
+enum status store_rotate_key(const struct store_settings *settings, const struct secret *next,
+                             struct error *error)
+{
+    if (next == NULL && settings->master_key != NULL)
+        return error_set(
+            error, STATUS_INVALID,
+            "the old master key comes from outside the data folder, so name the new one too");
+    int lock;
+    TRY(random_start(error));
+    TRY(file_lock_folder(settings->folder, &lock, error));
+    enum status status = key_folder_rotate(settings->folder, settings->master_key, next, error);
+    close(lock);
+    return status;
+}
+
+struct schema *store_schema(struct store *store, uint64_t *revision)
+{
+    pthread_mutex_lock(&store->schema_lock);
+    struct schema *schema = schema_retain(store->schema);
+    if (revision != NULL)
+        *revision = store->schema_revision;
+    pthread_mutex_unlock(&store->schema_lock);
+    return schema;
+}
+
+void store_set_schema(struct store *store, struct schema *schema, uint64_t revision)
+{
+    pthread_mutex_lock(&store->schema_lock);
+    struct schema *old = store->schema;
+    store->schema = schema;
+    store->schema_revision = revision;
+    pthread_mutex_unlock(&store->schema_lock);
+    schema_release(old);
+}
+
+char *store_id_text(const struct store *store, struct arena *arena)
+{
+    char *text = arena_allocate(arena, 2 * SHOWN_ID_BYTES + 1);
+    hash_hex(text, span_of(log_origin(store->log)->hash, SHOWN_ID_BYTES));
+    return text;
 }
 
 bool store_is_healthy(struct store *store)
@@ -54,14 +125,17 @@ bool store_is_healthy(struct store *store)
 void store_describe(struct store *store, struct arena *arena, Quipu__V1__InfoResponse *info)
 {
     struct head head = log_head(store->log);
-    info->store_id = arena_allocate(arena, 2 * SHOWN_ID_BYTES + 1);
-    hash_hex(info->store_id, span_of(log_origin(store->log)->hash, SHOWN_ID_BYTES));
+    info->store_id = store_id_text(store, arena);
     info->format = LOG_FORMAT;
     info->head = head.position;
     info->checkpoint = arena_allocate(arena, CHECKPOINT_TEXT_BYTES);
     checkpoint_format(head.position, &head, info->checkpoint);
     info->events = head.events;
     info->streams = head.streams;
+    struct key_counts keys = keys_count(store->keys);
+    info->subjects = keys.live;
+    info->erasures = keys.erased;
+    info->schema_revision = store->schema_revision;
     info->disk_bytes = file_folder_bytes(store->folder);
     info->subscriptions = (uint32_t)watches_count(log_watches(store->log));
 }

@@ -4,12 +4,25 @@
 
 #include "base/arena.h"
 #include "base/status.h"
+#include "crypto/secret.h"
 #include "quipu/v1/admin.pb-c.h"
 
 struct store;
 
-/* Opens the store in `folder`, or makes one. Fails if another process has it open. */
-MUST_USE enum status store_open(const char *folder, struct store **store, struct error *error);
+struct store_settings {
+    const char *folder;
+    const struct secret *master_key; /* NULL for the one in the folder */
+};
+
+/* Opens the store, or makes one. Fails if another process has it open. Keeps nothing of
+ * `settings`. */
+MUST_USE enum status store_open(const struct store_settings *settings, struct store **store,
+                                struct error *error);
+
+/* Puts a store that is not open under the master key `next`, or with NULL under a new one in its
+ * folder. */
+MUST_USE enum status store_rotate_key(const struct store_settings *settings,
+                                      const struct secret *next, struct error *error);
 
 /* Nothing may be using the store. */
 void store_close(struct store *store);

@@ -24,6 +24,7 @@ enum status quipu_error_from_failure(const Quipu__V1__Failure *failure, struct e
     error->expected_version = failure->expected_version;
     error->actual_version = failure->actual_version;
     error->position = failure->position;
+    error->count = failure->count;
     return error_within(error, "%s", failure->field);
 }
 

@@ -1,10 +1,12 @@
 #include "service/handlers/handlers.h"
 
-static enum status describe(struct service *service, const void *request, struct arena *arena,
-                            void *response, struct error *error)
+static enum status describe(struct call *call, const void *request, void *response,
+                            struct error *error)
 {
     (void)request;
     (void)error;
+    struct service *service = call_service(call);
+    struct arena *arena = call_arena(call);
     Quipu__V1__InfoResponse *info = response;
     store_describe(service->store, arena, info);
     info->server_version = QUIPU_VERSION;

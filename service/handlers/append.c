@@ -1,9 +1,9 @@
 /* Append is a batch of one: the two differ only in how they answer. */
+#include "base/failure.h"
 #include "base/message.h"
 #include "base/wire.h"
 #include "quipu/v1/event_store.pb-c.h"
 #include "service/handlers/handlers.h"
-#include "service/transport/failure.h"
 #include "store/append/appending.h"
 
 /* The fields of AppendBatchRequest. */
@@ -54,8 +54,8 @@ static void start(struct call *call, const struct span *requests, size_t count,
     *state = (struct append_call){.count = count, .answer = answer};
     call_attach(call, state, NULL, NULL);
     struct error error;
-    if (appending_start(call_service(call)->store, requests, count, stop_at_failure,
-                        call_arena(call), &state->appending, &error) == STATUS_OK)
+    if (appending_start(call_store(call), requests, count, stop_at_failure, call_arena(call),
+                        &state->appending, &error) == STATUS_OK)
         go_on(call);
     else
         call_fail(call, &error);

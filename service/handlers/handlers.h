@@ -9,6 +9,12 @@ void handle_read(struct call *call, const void *request);
 void handle_subscribe(struct call *call, const void *request);
 void handle_list_streams(struct call *call, const void *request);
 
+void handle_erase(struct call *call, const void *request);
+void handle_export_subject(struct call *call, const void *request);
+
+void handle_schema_apply(struct call *call, const void *request);
+void handle_schema_list(struct call *call, const void *request);
+
 void handle_info(struct call *call, const void *request);
 
 void handle_health_check(struct call *call, const void *request);

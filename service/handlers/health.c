@@ -26,7 +26,7 @@ static Grpc__Health__V1__HealthCheckResponse health_of(struct call *call, const 
     Grpc__Health__V1__HealthCheckResponse response = GRPC__HEALTH__V1__HEALTH_CHECK_RESPONSE__INIT;
     if (!has_service(call_service(call), name))
         response.status = HEALTH(SERVICE_UNKNOWN);
-    else if (call_is_stopping(call) || !store_is_healthy(call_service(call)->store))
+    else if (call_is_stopping(call) || !store_is_healthy(call_store(call)))
         response.status = HEALTH(NOT_SERVING);
     else
         response.status = HEALTH(SERVING);

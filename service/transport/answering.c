@@ -13,8 +13,7 @@ struct unary {
 static void work_once(struct call *call)
 {
     struct unary *unary = call_state(call);
-    unary->status = unary->work(call_service(call), unary->request, call_arena(call),
-                                unary->response, &unary->error);
+    unary->status = unary->work(call, unary->request, unary->response, &unary->error);
 }
 
 static void reply_once(struct call *call)

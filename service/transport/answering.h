@@ -5,8 +5,8 @@
 #include "store/feed.h"
 
 /* Fills `response`, which starts as an empty message. */
-typedef enum status answer_fn(struct service *service, const void *request, struct arena *arena,
-                              void *response, struct error *error);
+typedef enum status answer_fn(struct call *call, const void *request, void *response,
+                              struct error *error);
 
 /* Answers a unary call with what `work` makes of its request, on the pool. */
 void answer_once(struct call *call, const void *request, const ProtobufCMessageDescriptor *response,

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <utlist.h>
 
+#include "base/failure.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/report.h"
-#include "service/transport/failure.h"
 #include "service/transport/loop.h"
 
 enum {
@@ -259,12 +259,17 @@ static void run_work(void *context)
     call_resume(call);
 }
 
+void call_use_lane(struct call *call, enum lane lane)
+{
+    call->lane = lane;
+}
+
 void call_offload(struct call *call, call_fn *work, call_fn *then)
 {
     call_suspend(call, then);
     call->work = work;
     call->job = (struct job){.run = run_work, .context = call};
-    pool_submit(call->loop->pool, &call->job);
+    pool_submit(call->loop->pools[call->lane], &call->job);
 }
 
 static void on_woken(struct call *call, bool ok)
@@ -371,6 +376,17 @@ void call_free_if_done(struct call *call)
 struct service *call_service(const struct call *call)
 {
     return call->loop->service;
+}
+
+struct store *call_store(const struct call *call)
+{
+    return call->loop->service->store;
+}
+
+const char *call_caller(const struct call *call)
+{
+    (void)call;
+    return "anonymous";
 }
 
 struct arena *call_arena(struct call *call)

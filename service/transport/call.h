@@ -39,6 +39,10 @@ struct service {
 
 /* Any thread. */
 struct service *call_service(const struct call *call);
+struct store *call_store(const struct call *call);
+
+/* Who is calling, for the record. Any thread. */
+const char *call_caller(const struct call *call);
 
 /* Holds the request, and lasts as long as the call or until `call_receive`. For whichever thread is
  * working on the call. */
@@ -79,6 +83,17 @@ bool call_is_stopping(const struct call *call);
  * at a time. */
 void call_suspend(struct call *call, call_fn *then);
 void call_resume(void *context);
+
+/* Erasures go one at a time, so they have a thread of their own, and a queue of them holds up no
+ * read. */
+enum lane {
+    LANE_GENERAL,
+    LANE_ERASURES,
+    LANE_COUNT
+};
+
+/* Chooses the threads for `call_offload`. */
+void call_use_lane(struct call *call, enum lane lane);
 
 /* Runs `work` on a thread that may block, and then `then`. Counts as a suspension. */
 void call_offload(struct call *call, call_fn *work, call_fn *then);

@@ -19,7 +19,7 @@ struct loop {
     struct service *service;
     grpc_server *server;
     grpc_completion_queue *queue;
-    struct pool *pool;
+    struct pool *const *pools; /* by lane */
     pthread_t thread;
 
     struct call *calls;
@@ -53,6 +53,7 @@ struct call {
     call_fn *on_end;
     call_fn *then;
     call_fn *work;
+    enum lane lane;
     struct job job;
     atomic_bool wake_under_way;
     bool was_woken;

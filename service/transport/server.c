@@ -31,7 +31,7 @@ enum {
 struct server {
     struct service *service;
     grpc_server *grpc;
-    struct pool *pool;
+    struct pool *pools[LANE_COUNT];
     struct loop loops[MAX_LOOPS];
     size_t loop_count;
 };
@@ -98,13 +98,15 @@ enum status server_start(struct service *service, const struct server_settings *
         return error_set(error, STATUS_SYSTEM, "cannot listen on %s", settings->address);
     }
 
-    server->pool = pool_start(clamp(core_count() + 1, MIN_POOL_THREADS, MAX_POOL_THREADS));
+    server->pools[LANE_GENERAL] =
+        pool_start(clamp(core_count() + 1, MIN_POOL_THREADS, MAX_POOL_THREADS));
+    server->pools[LANE_ERASURES] = pool_start(1);
     server->loop_count = clamp(core_count() / 2, 1, MAX_LOOPS);
     for (size_t i = 0; i < server->loop_count; i++) {
         server->loops[i] = (struct loop){.service = service,
                                          .server = server->grpc,
                                          .queue = grpc_completion_queue_create_for_next(NULL),
-                                         .pool = server->pool};
+                                         .pools = server->pools};
         grpc_server_register_completion_queue(server->grpc, server->loops[i].queue, NULL);
     }
     grpc_server_start(server->grpc);
@@ -138,7 +140,8 @@ void server_stop(struct server *server)
     grpc_completion_queue_destroy(queue);
     wait_for_calls(server, INT64_MAX);
 
-    pool_stop(server->pool);
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        pool_stop(server->pools[lane]);
     for (size_t i = 0; i < server->loop_count; i++) {
         grpc_completion_queue_shutdown(server->loops[i].queue);
         pthread_join(server->loops[i].thread, NULL);

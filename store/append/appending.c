@@ -4,6 +4,7 @@
 #include "store/append/prepare.h"
 #include "store/append/repeat.h"
 #include "store/log/scan.h"
+#include "store/log/sealed.h"
 #include "store/parts.h"
 
 /* These keep the answer to a batch within one response. */
@@ -28,6 +29,7 @@ struct appending {
     Quipu__V1__AppendResponse **first_answers; /* of those whose keys were used */
     size_t settled;                            /* how many appends have their final outcomes */
     bool may_submit;
+    uint64_t erasures; /* the store's count before the appends were last prepared */
 };
 
 static enum status check_totals(Quipu__V1__AppendRequest *const *requests, size_t count,
@@ -51,6 +53,48 @@ static enum status check_totals(Quipu__V1__AppendRequest *const *requests, size_
     return STATUS_OK;
 }
 
+static bool uses_erased_key(struct keys *keys, const struct stream_append *stream)
+{
+    struct sealed_part part;
+    for (size_t i = 0; i < stream->draft_count; i++)
+        for (struct span sealed = stream->drafts[i].sealed; sealed_next(&sealed, &part);)
+            if (part.box.size > 0 && keys_is_erased(keys, part.slot))
+                return true;
+    return false;
+}
+
+static bool is_stale(void *owner, const struct append *append)
+{
+    const struct appending *appending = owner;
+    struct store *store = appending->store;
+    if (append->failure != NULL)
+        return false;
+    if (append->schema_revision != store->schema_revision)
+        return true;
+    for (size_t i = 0;
+         appending->erasures != store->erasures_since_start && i < append->stream_count; i++)
+        if (uses_erased_key(store->keys, &append->streams[i]))
+            return true;
+    return false;
+}
+
+/* Prepares the undecided appends that are new or stale. */
+static void prepare_rest(struct appending *appending)
+{
+    struct submission *submission = &appending->submission;
+    uint64_t erasures = appending->store->erasures_since_start;
+    struct preparer preparer = preparer_start(appending->store, submission->arena);
+    for (size_t i = submission->decided; i < submission->count; i++) {
+        struct append *append = &submission->appends[i];
+        struct error error;
+        if (append->failure == NULL && (append->streams == NULL || is_stale(appending, append)) &&
+            prepare_append(&preparer, appending->requests[i], append, &error) != STATUS_OK)
+            append_fail(append, &error, submission->arena);
+    }
+    preparer_end(&preparer);
+    appending->erasures = erasures;
+}
+
 enum status appending_start(struct store *store, const struct span *encoded, size_t count,
                             bool stop_at_failure, struct arena *arena, struct appending **result,
                             struct error *error)
@@ -67,21 +111,21 @@ enum status appending_start(struct store *store, const struct span *encoded, siz
             requests[i] = request;
     }
     TRY(check_totals(requests, count, error));
-    for (size_t i = 0; i < count; i++)
-        if (requests[i] != NULL && prepare_append(store, requests[i], arena, &appends[i], error))
-            append_fail(&appends[i], error, arena);
 
-    *result = arena_allocate(arena, sizeof **result);
-    **result = (struct appending){
+    struct appending *appending = *result = arena_allocate(arena, sizeof *appending);
+    *appending = (struct appending){
         .store = store,
-        .may_submit = true,
         .requests = requests,
         .submission = {.appends = appends,
                        .count = count,
                        .stop_at_failure = stop_at_failure,
-                       .arena = arena},
+                       .arena = arena,
+                       .is_stale = is_stale,
+                       .owner = appending},
         .first_answers = arena_new(arena, count, sizeof(Quipu__V1__AppendResponse *)),
+        .may_submit = true,
     };
+    prepare_rest(appending);
     return STATUS_OK;
 }
 
@@ -182,6 +226,7 @@ static void search_condition(struct log *log, struct append *append, int64_t dea
 void appending_settle(struct appending *appending)
 {
     struct submission *submission = &appending->submission;
+    prepare_rest(appending);
     int64_t deadline_ms = monotonic_ms() + SETTLE_SLICE_MS;
     for (size_t i = appending->settled; i < submission->count && monotonic_ms() < deadline_ms;
          i++) {

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "crypto/random.h"
 #include "store/parts.h"
+#include "store/privacy/seal.h"
 
 enum {
     MAX_TAGS = 64
@@ -80,7 +81,8 @@ static enum status check_data(const Quipu__V1__NewEvent *event, struct error *er
     struct json_fault fault;
     bool is_json =
         event->content_type[0] == '\0' || text_is_json_media_type(span_text(event->content_type));
-    if (!is_json || json_check(message_span(event->data), JSON_MAX_DEPTH, &fault))
+    if (!is_json || marks_erase_payload(event) ||
+        json_check(message_span(event->data), JSON_MAX_DEPTH, &fault))
         return STATUS_OK;
     return error_invalid(error, "data", "is not valid JSON at byte %zu: %s", fault.offset,
                          fault.reason);
@@ -127,15 +129,33 @@ static void encode_event(const Quipu__V1__NewEvent *event, struct arena *arena, 
     }
 }
 
-static enum status prepare_stream(struct store *store, const Quipu__V1__StreamAppend *request,
-                                  struct arena *arena, struct stream_append *stream,
-                                  struct error *error)
+static enum status prepare_event(struct preparer *preparer, struct span stream,
+                                 const Quipu__V1__NewEvent *event, struct draft *draft,
+                                 struct error *error)
+{
+    TRY(check_event(event, error));
+    struct rules rules = rules_of_type(schema_rules(preparer->schema), span_text(event->type));
+    if (event->n_personal + event->n_erased == 0 && !rules_have_policy(rules)) {
+        encode_event(event, preparer->arena, draft);
+        return STATUS_OK;
+    }
+    if (preparer->sealer == NULL)
+        preparer->sealer = sealer_new(preparer->store->keys);
+    struct sealed_event sealed;
+    TRY(sealer_seal(preparer->sealer, rules, stream, event, &sealed, error));
+    encode_event(&sealed.event, preparer->arena, draft);
+    draft->sealed = arena_copy(preparer->arena, sealed.parts);
+    return STATUS_OK;
+}
+
+static enum status prepare_stream(struct preparer *preparer, const Quipu__V1__StreamAppend *request,
+                                  struct stream_append *stream, struct error *error)
 {
     TRY(check_name(request->stream, "stream", error));
     stream->name = span_text(request->stream);
     if (stream_is_own(stream->name))
         return error_invalid(error, "stream", "starts with \"$\": only the store writes those");
-    stream->term = term_of(log_term_key(store->log), TERM_STREAM, stream->name);
+    stream->term = term_of(log_term_key(preparer->store->log), TERM_STREAM, stream->name);
 
     if (request->expectation_case == QUIPU__V1__STREAM_APPEND__EXPECTATION_EXPECTED_VERSION)
         stream->expected_version = request->expected_version;
@@ -148,12 +168,10 @@ static enum status prepare_stream(struct store *store, const Quipu__V1__StreamAp
                              "any_version to true");
 
     stream->draft_count = request->n_events;
-    stream->drafts = arena_allocate(arena, request->n_events * sizeof *stream->drafts);
-    for (size_t i = 0; i < request->n_events; i++) {
-        if (check_event(request->events[i], error) != STATUS_OK)
+    stream->drafts = arena_allocate(preparer->arena, request->n_events * sizeof *stream->drafts);
+    for (size_t i = 0; i < request->n_events; i++)
+        if (prepare_event(preparer, stream->name, request->events[i], &stream->drafts[i], error))
             return error_within(error, "events[%zu]", i);
-        encode_event(request->events[i], arena, &stream->drafts[i]);
-    }
     return STATUS_OK;
 }
 
@@ -185,10 +203,26 @@ static enum status prepare_condition(struct store *store, const Quipu__V1__Appen
     return STATUS_OK;
 }
 
-enum status prepare_append(struct store *store, const Quipu__V1__AppendRequest *request,
-                           struct arena *arena, struct append *append, struct error *error)
+struct preparer preparer_start(struct store *store, struct arena *arena)
 {
-    *append = (struct append){.stream_count = request->n_streams};
+    struct preparer preparer = {.store = store, .arena = arena};
+    preparer.schema = store_schema(store, &preparer.schema_revision);
+    return preparer;
+}
+
+void preparer_end(struct preparer *preparer)
+{
+    if (preparer->sealer != NULL)
+        sealer_free(preparer->sealer);
+    schema_release(preparer->schema);
+}
+
+enum status prepare_append(struct preparer *preparer, const Quipu__V1__AppendRequest *request,
+                           struct append *append, struct error *error)
+{
+    struct arena *arena = preparer->arena;
+    *append = (struct append){.stream_count = request->n_streams,
+                              .schema_revision = preparer->schema_revision};
     if (request->n_streams == 0)
         return error_invalid(error, "streams", "an append needs at least one stream");
     TRY(check_optional_name(request->idempotency_key, "idempotency_key", error));
@@ -196,11 +230,37 @@ enum status prepare_append(struct store *store, const Quipu__V1__AppendRequest *
 
     append->streams = arena_new(arena, request->n_streams, sizeof *append->streams);
     for (size_t i = 0; i < request->n_streams; i++)
-        if (prepare_stream(store, request->streams[i], arena, &append->streams[i], error))
+        if (prepare_stream(preparer, request->streams[i], &append->streams[i], error))
             return error_within(error, "streams[%zu]", i);
     TRY(check_streams_differ(append, error));
     if (request->condition != NULL)
-        TRY(prepare_condition(store, request->condition, arena, append, error));
+        TRY(prepare_condition(preparer->store, request->condition, arena, append, error));
 
+    return STATUS_OK;
+}
+
+enum status prepare_own(struct store *store, const char *stream, Quipu__V1__NewEvent event,
+                        const Quipu__V1__Origin *origin, struct arena *arena, struct append *append,
+                        struct error *error)
+{
+    *append = (struct append){.streams = arena_allocate(arena, sizeof *append->streams),
+                              .stream_count = 1};
+    if (origin != NULL) {
+        event.id = origin->id;
+        event.recorded_at = origin->recorded_at;
+        append->key = span_text(origin->idempotency_key);
+        if (check_optional_name(origin->id, "id", error) || check_times(&event, error) ||
+            check_optional_name(origin->caller, "caller", error) ||
+            check_optional_name(origin->idempotency_key, "idempotency_key", error))
+            return error_within(error, "origin");
+    }
+    *append->streams = (struct stream_append){
+        .name = span_text(stream),
+        .term = term_of(log_term_key(store->log), TERM_STREAM, span_text(stream)),
+        .any_version = true,
+        .drafts = arena_allocate(arena, sizeof(struct draft)),
+        .draft_count = 1,
+    };
+    encode_event(&event, arena, append->streams->drafts);
     return STATUS_OK;
 }

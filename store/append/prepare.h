@@ -1,5 +1,5 @@
-/* Checks an append and encodes its events: all the work that does not need the writer. Any
- * thread. */
+/* Checks an append, and seals and encodes its events: all the work that does not need the writer.
+ * Any thread. */
 #pragma once
 
 #include "quipu/v1/append.pb-c.h"
@@ -10,7 +10,24 @@ enum {
     EVENT_MAX_BYTES = 2 * 1024 * 1024
 };
 
+/* Prepares some appends under one schema. One thread, and not for long: an Erase waits for it. */
+struct preparer {
+    struct store *store;
+    struct arena *arena;
+    struct schema *schema;
+    uint64_t schema_revision;
+    struct sealer *sealer; /* made when it is first needed */
+};
+
+struct preparer preparer_start(struct store *store, struct arena *arena);
+void preparer_end(struct preparer *preparer);
+
 /* Fills `append` from `request`, which it borrows and whose metadata it sorts. */
-MUST_USE enum status prepare_append(struct store *store, const Quipu__V1__AppendRequest *request,
-                                    struct arena *arena, struct append *append,
+MUST_USE enum status prepare_append(struct preparer *preparer,
+                                    const Quipu__V1__AppendRequest *request, struct append *append,
                                     struct error *error);
+
+/* The same for one event of the store's own `stream`. `origin` may be NULL. */
+MUST_USE enum status prepare_own(struct store *store, const char *stream, Quipu__V1__NewEvent event,
+                                 const Quipu__V1__Origin *origin, struct arena *arena,
+                                 struct append *append, struct error *error);

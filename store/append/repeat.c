@@ -1,5 +1,6 @@
 #include "store/append/repeat.h"
 
+#include "base/json.h"
 #include "base/message.h"
 #include "store/read/cursor.h"
 
@@ -25,6 +26,34 @@ static bool has_sent_event(struct sent_events *sent)
     return sent->stream < sent->request->n_streams;
 }
 
+/* Where the stored payload has an erased value, the sent one may have any. */
+static bool data_equals(const struct view *stored, struct span sent)
+{
+    if (stored->opened == NULL)
+        return span_equals(stored->entry->data, sent);
+    const struct opened *opened = stored->opened;
+    bool is_checked = false;
+    size_t compared = 0;
+    for (const struct hole *hole = opened->holes; hole < opened->holes + opened->hole_count;
+         hole++) {
+        if (hole->fate == FATE_SHOWN || hole->kind == HOLE_METADATA)
+            continue;
+        if (hole->kind == HOLE_PAYLOAD)
+            return true;
+        is_checked = is_checked || json_check(sent, JSON_MAX_DEPTH, NULL);
+        struct span before = span_between(opened->data.data + compared, hole->value.data);
+        if (!is_checked || !span_starts_with(sent, before))
+            return false;
+        struct json_walk rest = {sent.data + before.size, sent.data + sent.size};
+        struct span value;
+        if (!json_next_element(&rest, &value))
+            return false;
+        sent = span_between(rest.at, rest.end);
+        compared += before.size + hole->value.size;
+    }
+    return span_equals(span_from(opened->data, compared), sent);
+}
+
 static bool next_sent_equals(struct sent_events *sent, const struct view *stored)
 {
     if (!has_sent_event(sent))
@@ -33,7 +62,7 @@ static bool next_sent_equals(struct sent_events *sent, const struct view *stored
     const Quipu__V1__NewEvent *event = stream->events[sent->event++];
     return span_is(stored->entry->stream, stream->stream) &&
            span_is(stored->entry->type, event->type) &&
-           span_equals(stored->data, message_span(event->data));
+           data_equals(stored, message_span(event->data));
 }
 
 static bool starts_stream(const Quipu__V1__AppendResponse *answer, const struct entry *entry)
@@ -61,7 +90,7 @@ static enum status compare(struct cursor *cursor, struct sent_events *sent, stru
         }
         answer->streams[answer->n_streams - 1]->version = view->entry->version;
     }
-    *same = *same && !has_sent_event(sent);
+    *same = *same && !has_sent_event(sent) && answer->n_streams > 0;
     return STATUS_OK;
 }
 
@@ -71,6 +100,7 @@ enum status repeat_compare(struct store *store, const Quipu__V1__AppendRequest *
 {
     answer->streams = arena_new(arena, request->n_streams + STREAMS_IN_A_FAILURE,
                                 sizeof(Quipu__V1__StreamVersion *));
+    /* A used key's append may be one of the store's own, which this then finds no event of. */
     struct cursor cursor =
         cursor_over(store, &QUERY_EVERYTHING,
                     (struct window){append->first_position - 1, append->last_position});

@@ -56,8 +56,8 @@ static enum status look_up_key(struct decider *decider, struct append *append, s
         append->first_position = span.after + 1;
         append->last_position = span.to;
     } else {
-        TRY(index_find_key(log_db(decider->log), key, &append->first_position,
-                           &append->last_position, error));
+        TRY(postings_find_key(log_db(decider->log), key, &append->first_position,
+                              &append->last_position, error));
     }
     append->key_was_used = append->first_position > 0;
     return STATUS_OK;
@@ -191,10 +191,10 @@ static enum status check(struct decider *decider, struct append *append, struct 
 }
 
 static struct instant time_to_record(const struct decider *decider, struct append *append,
-                                     const struct draft *draft, struct instant now)
+                                     const struct draft *draft, bool is_own, struct instant now)
 {
     struct instant wanted = draft->has_recorded_at ? draft->recorded_at : now;
-    if (!instant_before(wanted, decider->records.head.clock))
+    if (is_own || !instant_before(wanted, decider->records.head.clock))
         return wanted;
     append->raised_times += draft->has_recorded_at;
     return decider->records.head.clock;
@@ -213,8 +213,10 @@ static void accept(struct decider *decider, struct append *append, struct instan
         for (size_t j = 0; j < stream->draft_count; j++) {
             parts.version = ++stream->version;
             parts.position++;
-            parts.recorded_at = time_to_record(decider, append, &stream->drafts[j], now);
+            parts.recorded_at = time_to_record(decider, append, &stream->drafts[j],
+                                               stream_is_own(stream->name), now);
             parts.body = stream->drafts[j].body;
+            parts.sealed = stream->drafts[j].sealed;
             records_add(&decider->records, &parts);
             parts.key = (struct span){0};
         }
@@ -263,6 +265,8 @@ void decider_decide(struct decider *decider, struct submission *submission, stru
     decider->work = 0;
     while (submission->decided < submission->count) {
         struct append *append = &submission->appends[submission->decided];
+        if (submission->is_stale != NULL && submission->is_stale(submission->owner, append))
+            return;
         if (!decide_append(decider, append, may_have_failed, submission->arena, now))
             return;
         submission->decided++;

@@ -2,7 +2,8 @@
 
 enum {
     HAS_KEY = 1,
-    KNOWN_FLAGS = HAS_KEY
+    HAS_SEALED = 2,
+    KNOWN_FLAGS = HAS_KEY | HAS_SEALED
 };
 
 /* With its tag. */
@@ -21,7 +22,8 @@ void entry_write(struct buffer *output, const struct entry_parts *parts)
                          integer_field_bytes(parts->position) + integer_field_bytes(time_bytes) +
                          time_bytes + parts->body.size;
 
-    buffer_add_byte(output, parts->key.size > 0 ? HAS_KEY : 0);
+    buffer_add_byte(output, (parts->key.size > 0 ? HAS_KEY : 0) |
+                                (parts->sealed.size > 0 ? HAS_SEALED : 0));
     wire_add_varint(output, parts->append_end - parts->position);
     wire_add_varint(output, event_bytes);
     wire_add_bytes_field(output, EVENT_STREAM, parts->stream);
@@ -34,6 +36,8 @@ void entry_write(struct buffer *output, const struct entry_parts *parts)
     buffer_add(output, parts->body);
     if (parts->key.size > 0)
         wire_add_bytes(output, parts->key);
+    if (parts->sealed.size > 0)
+        wire_add_bytes(output, parts->sealed);
 }
 
 /* Leaves the number of events left in `append_end`. */
@@ -41,10 +45,11 @@ bool entry_skip(struct span *entries, struct entry *entry)
 {
     struct span rest = *entries;
     uint64_t flags;
-    entry->key = (struct span){0};
+    entry->key = entry->sealed = (struct span){0};
     if (!wire_read_varint(&rest, &flags) || (flags & ~(uint64_t)KNOWN_FLAGS) != 0 ||
         !wire_read_varint(&rest, &entry->append_end) || !wire_read_bytes(&rest, &entry->event) ||
-        ((flags & HAS_KEY) != 0 && !wire_read_bytes(&rest, &entry->key)))
+        ((flags & HAS_KEY) != 0 && !wire_read_bytes(&rest, &entry->key)) ||
+        ((flags & HAS_SEALED) != 0 && !wire_read_bytes(&rest, &entry->sealed)))
         return false;
     entry->bytes = span_between(entries->data, rest.data);
     *entries = rest;
@@ -96,7 +101,7 @@ bool entry_read(struct span *entries, struct entry *entry)
         return false;
     take_bytes(&fields, EVENT_OCCURRED_AT, &entry->occurred_at);
     entry->tags = take_repeated(&fields, EVENT_TAGS);
-    take_repeated(&fields, EVENT_METADATA);
+    entry->metadata = take_repeated(&fields, EVENT_METADATA);
     take_bytes(&fields, EVENT_DATA, &entry->data);
     entry->append_end += entry->position;
     return fields.size == 0;

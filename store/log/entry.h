@@ -3,6 +3,7 @@
  *
  *   | flags (1) | events left in its append (varint) | Event (length, bytes) |
  *   | idempotency key (length, bytes; flag 1; on an append's first event only) |
+ *   | sealed parts (length, bytes; flag 2; see sealed.h) |
  */
 #pragma once
 
@@ -13,6 +14,7 @@ struct entry {
     struct span bytes; /* all of the entry */
     struct span event;
     struct span key;
+    struct span sealed;
     uint64_t append_end; /* the last position of its append */
 
     struct span stream;
@@ -24,6 +26,7 @@ struct entry {
     struct span content_type;
     struct span occurred_at; /* its data is NULL if the writer gave none */
     struct span tags;        /* for `entry_next_tag` */
+    struct span metadata;    /* its fields, with their tags */
     struct span data;
 };
 
@@ -35,6 +38,7 @@ struct entry_parts {
     struct instant recorded_at;
     struct span body; /* the fields of `Event` from `type` on, in the order of their numbers */
     struct span key;
+    struct span sealed;
     uint64_t append_end;
 };
 

@@ -3,11 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/wire.h"
-
-enum {
-    POSTING_KEY_BYTES = sizeof(struct term) + 8
-};
+#include "store/log/sealed.h"
 
 /* Beyond this, loading the record costs little more than loading a copy would. */
 enum {
@@ -33,6 +29,13 @@ struct piece {
     size_t next;
 };
 
+/* A subject in the batch at hand. */
+struct tally {
+    struct term subject;
+    struct subject_totals totals;
+    uint64_t last_position;
+};
+
 struct indexer {
     const struct term_key *key;
     struct term_map seen; /* for a stream, one more than the number of its run */
@@ -40,15 +43,21 @@ struct indexer {
     struct buffer pieces;
     struct buffer value;
 
+    struct postings written;
+    struct term_map subjects; /* to one more than the number of its tally */
+    struct buffer tallies;
+    struct buffer changed; /* the numbers of the tallies that the record at hand has changed */
+
     uint64_t record;
     struct db_batch *batch;
     struct buffer *touched;
 };
 
-struct indexer *indexer_new(const struct term_key *key)
+struct indexer *indexer_new(struct db *db, const struct term_key *key)
 {
     struct indexer *indexer = memory_new(1, sizeof *indexer);
     indexer->key = key;
+    indexer->written = (struct postings){.db = db, .family = FAMILY_TERMS};
     return indexer;
 }
 
@@ -58,14 +67,11 @@ void indexer_free(struct indexer *indexer)
     buffer_free(&indexer->runs);
     buffer_free(&indexer->pieces);
     buffer_free(&indexer->value);
+    postings_close(&indexer->written);
+    term_map_free(&indexer->subjects);
+    buffer_free(&indexer->tallies);
+    buffer_free(&indexer->changed);
     free(indexer);
-}
-
-static struct span posting_key(uint8_t key[POSTING_KEY_BYTES], struct term term, uint64_t record)
-{
-    memcpy(key, term.bytes, sizeof term.bytes);
-    big_endian_put(key + sizeof term.bytes, record);
-    return span_of(key, POSTING_KEY_BYTES);
 }
 
 static void put_posting(struct indexer *indexer, enum family family, struct term term,
@@ -125,12 +131,44 @@ static void put_run(struct indexer *indexer, const struct run *run)
     put_posting(indexer, FAMILY_STREAMS, run->stream, buffer_span(&indexer->value));
 }
 
+static enum status tally_part(struct indexer *indexer, const struct record *record,
+                              const struct entry *entry, const struct sealed_part *part,
+                              struct error *error)
+{
+    struct term subject = term_of(indexer->key, TERM_SUBJECT, part->subject);
+    uint64_t *number = term_map_at(&indexer->subjects, subject);
+    if (*number == 0) {
+        struct tally *first = BUFFER_PUSH(&indexer->tallies, struct tally);
+        *first = (struct tally){.subject = subject};
+        *number = BUFFER_COUNT(&indexer->tallies, struct tally);
+        TRY(postings_totals(&indexer->written, subject, record->first_position - 1, &first->totals,
+                            error));
+    }
+    struct tally *tally = BUFFER_ITEMS(&indexer->tallies, struct tally) + *number - 1;
+    if (tally->last_position < record->first_position)
+        *BUFFER_PUSH(&indexer->changed, size_t) = *number - 1;
+    tally->totals.events += part->value_count > 0 && tally->last_position != entry->position;
+    tally->totals.values += part->value_count;
+    tally->last_position = entry->position;
+    return STATUS_OK;
+}
+
+static void put_tally(struct indexer *indexer, size_t number)
+{
+    const struct tally *tally = BUFFER_ITEMS(&indexer->tallies, struct tally) + number;
+    indexer->value.size = 0;
+    wire_add_varint(&indexer->value, tally->totals.events);
+    wire_add_varint(&indexer->value, tally->totals.values);
+    put_posting(indexer, FAMILY_TERMS, tally->subject, buffer_span(&indexer->value));
+}
+
 enum status indexer_apply(struct indexer *indexer, const struct record *record,
                           struct db_batch *batch, struct buffer *touched, struct error *error)
 {
     term_map_clear(&indexer->seen);
     indexer->runs.size = 0;
     indexer->pieces.size = 0;
+    indexer->changed.size = 0;
     indexer->record = record->head.position;
     indexer->batch = batch;
     indexer->touched = touched;
@@ -146,10 +184,22 @@ enum status indexer_apply(struct indexer *indexer, const struct record *record,
             db_put(batch, FAMILY_NAMES, entry.stream, (struct span){0});
         if (entry.key.size > 0)
             put_key(indexer, &entry);
+        struct sealed_part part;
+        while (sealed_next(&entry.sealed, &part))
+            TRY(tally_part(indexer, record, &entry, &part, error));
     }
     for (size_t i = 0; i < BUFFER_COUNT(&indexer->runs, struct run); i++)
         put_run(indexer, BUFFER_ITEMS(&indexer->runs, struct run) + i);
+    for (size_t i = 0; i < BUFFER_COUNT(&indexer->changed, size_t); i++)
+        put_tally(indexer, BUFFER_ITEMS(&indexer->changed, size_t)[i]);
     return STATUS_OK;
+}
+
+void indexer_written(struct indexer *indexer)
+{
+    postings_close(&indexer->written);
+    term_map_clear(&indexer->subjects);
+    indexer->tallies.size = 0;
 }
 
 enum status index_is_complete(struct db *db, bool *complete, struct error *error)
@@ -170,69 +220,4 @@ void index_mark_complete(struct db_batch *batch)
     for (size_t i = 0; i < COUNT_OF(INDEX_FAMILIES); i++)
         db_put(batch, INDEX_FAMILIES[i], span_of(&COMPLETE_KEY, sizeof COMPLETE_KEY),
                (struct span){0});
-}
-
-static enum status index_damaged(struct error *error)
-{
-    return error_set(error, STATUS_DAMAGED, "an index is damaged");
-}
-
-enum status index_find_key(struct db *db, struct term key, uint64_t *first, uint64_t *last,
-                           struct error *error)
-{
-    struct db_value value = {0};
-    *first = *last = 0;
-    enum status status = db_get(db, FAMILY_TERMS, span_of(&key, sizeof key), &value, error);
-    if (value.bytes.size == 16) {
-        *first = big_endian_get(value.bytes.data);
-        *last = big_endian_get(value.bytes.data + 8);
-    } else if (value.pin != NULL) {
-        status = index_damaged(error);
-    }
-    db_value_release(&value);
-    return status;
-}
-
-/* True if the iterator is on the same term as `key`, and short of it. */
-static bool is_short_of(const struct postings *postings, struct span key)
-{
-    const struct db_iterator *at = &postings->iterator;
-    if (!at->valid || at->key.size != key.size ||
-        memcmp(at->key.data, key.data, sizeof(struct term)) != 0)
-        return false;
-    int order = memcmp(at->key.data, key.data, key.size);
-    return postings->direction == DB_FORWARDS ? order < 0 : order > 0;
-}
-
-enum status postings_seek(struct postings *postings, struct term term, uint64_t record,
-                          enum db_direction direction, struct posting *posting, struct error *error)
-{
-    struct db_iterator *at = &postings->iterator;
-    uint8_t key_bytes[POSTING_KEY_BYTES];
-    struct span key = posting_key(key_bytes, term, record);
-    db_iterator_open(at, postings->db, postings->family, DB_WITHIN_TERM);
-
-    /* A reader mostly wants the very next posting, and a step costs a tenth of a seek. */
-    bool stepped = direction == postings->direction && is_short_of(postings, key);
-    if (stepped)
-        TRY(db_step(at, direction, error));
-    bool is_there = at->valid && span_equals(at->key, key);
-    if (!is_there && (!stepped || is_short_of(postings, key)))
-        TRY(db_seek(at, key, direction, error));
-    postings->direction = direction;
-
-    *posting = (struct posting){0};
-    if (!at->valid || !span_starts_with(at->key, span_of(&term, sizeof term)))
-        return STATUS_OK;
-    posting->copied = at->value;
-    if (at->key.size != POSTING_KEY_BYTES ||
-        (at->value.size > 0 && !wire_read_varint(&posting->copied, &posting->version)))
-        return index_damaged(error);
-    posting->record = big_endian_get(at->key.data + sizeof term);
-    return STATUS_OK;
-}
-
-void postings_close(struct postings *postings)
-{
-    db_iterator_close(&postings->iterator);
 }

@@ -119,6 +119,12 @@ static enum status inspect(struct log *log, const char *path, uint64_t answered,
     return status == STATUS_OK ? check_reaches(log, answered, error) : status;
 }
 
+static enum status write_batch(struct log *log, enum db_durability durability, struct error *error)
+{
+    indexer_written(log->indexer);
+    return db_write(log->batch, durability, error);
+}
+
 static enum status rebuild_indexes(struct log *log, struct error *error)
 {
     enum status status = STATUS_OK;
@@ -133,12 +139,12 @@ static enum status rebuild_indexes(struct log *log, struct error *error)
         if (status == STATUS_OK)
             status = indexer_apply(log->indexer, &record, log->batch, NULL, error);
         if (status == STATUS_OK && db_batch_bytes(log->batch) > REBUILD_BATCH_BYTES)
-            status = db_write(log->batch, DB_UNSYNCED, error);
+            status = write_batch(log, DB_UNSYNCED, error);
     }
     db_iterator_close(&iterator);
     TRY(status);
     index_mark_complete(log->batch);
-    return db_write(log->batch, DB_SYNCED, error);
+    return write_batch(log, DB_SYNCED, error);
 }
 
 static enum status recover(struct log *log, const char *folder, const char *path,
@@ -150,6 +156,7 @@ static enum status recover(struct log *log, const char *folder, const char *path
 
     TRY(db_open(path, &log->db, error));
     log->batch = db_batch_new(log->db);
+    log->indexer = indexer_new(log->db, &log->term_key);
     bool is_empty;
     TRY(read_ends(log, log->db, &is_empty, error));
     if (is_empty)
@@ -172,7 +179,6 @@ enum status log_open(const char *folder, struct log **result, struct error *erro
     pthread_mutex_init(&log->head_lock, NULL);
     log->answered_file = -1;
     log->watches = watches_new();
-    log->indexer = indexer_new(&log->term_key);
 
     char *path = file_path(folder, "db");
     enum status status = recover(log, folder, path, error);
@@ -192,12 +198,13 @@ void log_close(struct log *log)
     enum status flushed = log->is_writable ? db_flush(log->db, &ignored) : STATUS_OK;
     (void)flushed;
 
-    if (log->batch != NULL)
+    if (log->db != NULL) {
         db_batch_free(log->batch);
+        indexer_free(log->indexer);
+    }
     db_close(log->db);
     if (log->answered_file >= 0)
         close(log->answered_file);
-    indexer_free(log->indexer);
     watches_free(log->watches);
     buffer_free(&log->touched);
     pthread_mutex_destroy(&log->head_lock);
@@ -284,7 +291,7 @@ enum status log_seek(struct db_iterator *iterator, uint64_t position, struct rec
     return STATUS_OK;
 }
 
-enum status log_commit(struct log *log, const struct records *records, struct error *error)
+enum status log_write(struct log *log, const struct records *records, struct error *error)
 {
     if (records->bytes.size == 0)
         return STATUS_OK;
@@ -296,8 +303,15 @@ enum status log_commit(struct log *log, const struct records *records, struct er
         db_put(log->batch, FAMILY_LOG, record_key(key, record.head.position), record.bytes);
         TRY(indexer_apply(log->indexer, &record, log->batch, &log->touched, error));
     }
-    TRY(db_write(log->batch, DB_SYNCED, error));
+    TRY(write_batch(log, DB_SYNCED, error));
     log->is_writable = true;
+    return STATUS_OK;
+}
+
+void log_publish(struct log *log, const struct records *records)
+{
+    if (records->bytes.size == 0)
+        return;
     answered_note(log->answered_file, records->head.position);
 
     pthread_mutex_lock(&log->head_lock);
@@ -305,5 +319,4 @@ enum status log_commit(struct log *log, const struct records *records, struct er
     pthread_mutex_unlock(&log->head_lock);
     watches_notify(log->watches, BUFFER_ITEMS(&log->touched, struct term),
                    BUFFER_COUNT(&log->touched, struct term));
-    return STATUS_OK;
 }

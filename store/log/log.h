@@ -49,7 +49,8 @@ MUST_USE enum status log_get(struct log *log, uint64_t last_position, struct db_
 MUST_USE enum status log_seek(struct db_iterator *iterator, uint64_t position,
                               struct record *record, struct error *error);
 
-/* Writes closed records and their index keys in one synced write, moves the head, and wakes the
- * watches that they may match. */
-MUST_USE enum status log_commit(struct log *log, const struct records *records,
-                                struct error *error);
+/* Writes closed records and their index keys in one synced write. No reader sees them yet. */
+MUST_USE enum status log_write(struct log *log, const struct records *records, struct error *error);
+
+/* Moves the head past the records just written, and wakes the watches that they may match. */
+void log_publish(struct log *log, const struct records *records);

@@ -1,6 +1,7 @@
 #include "store/log/query.h"
 
 #include "base/text.h"
+#include "store/log/sealed.h"
 
 enum {
     MAX_ITEMS = 1024,
@@ -9,8 +10,7 @@ enum {
 
 const struct query QUERY_EVERYTHING = {&(const struct query_item){0}, 1};
 
-static struct query_term query_term(enum term_kind kind, struct span name,
-                                    const struct term_key *key)
+struct query_term query_term(enum term_kind kind, struct span name, const struct term_key *key)
 {
     return (struct query_term){term_of(key, kind, name), kind, name};
 }
@@ -78,6 +78,15 @@ struct query query_of(enum term_kind kind, struct span name, const struct term_k
     return (struct query){item, 1};
 }
 
+struct query query_either(const struct query *one, const struct query *other, struct arena *arena)
+{
+    size_t count = one->item_count + other->item_count;
+    struct query_item *items = arena_allocate(arena, count * sizeof *items);
+    memcpy(items, one->items, one->item_count * sizeof *items);
+    memcpy(items + one->item_count, other->items, other->item_count * sizeof *items);
+    return (struct query){items, count};
+}
+
 static const struct query_term *item_stream(const struct query_item *item)
 {
     return item->all_count > 0 && item->terms[0].kind == TERM_STREAM ? item->terms : NULL;
@@ -119,6 +128,15 @@ static inline bool item_holds(const struct query_item *item, holds_fn *holds, co
     return item->any_count == 0;
 }
 
+static bool has_subject(const struct entry *entry, struct span subject)
+{
+    struct sealed_part part;
+    for (struct span sealed = entry->sealed; sealed_next(&sealed, &part);)
+        if (span_equals(part.subject, subject))
+            return true;
+    return false;
+}
+
 static bool entry_has(const struct query_term *term, const void *context)
 {
     const struct entry *entry = context;
@@ -134,6 +152,8 @@ static bool entry_has(const struct query_term *term, const void *context)
             if (span_equals(tag, term->name))
                 return true;
         return false;
+    case TERM_SUBJECT:
+        return has_subject(entry, term->name);
     default:
         return false;
     }

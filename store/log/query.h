@@ -32,9 +32,14 @@ extern const struct query QUERY_EVERYTHING;
 MUST_USE enum status query_build(const Quipu__V1__Query *message, const struct term_key *key,
                                  struct arena *arena, struct query *query, struct error *error);
 
+struct query_term query_term(enum term_kind kind, struct span name, const struct term_key *key);
+
 /* The events with that one term. */
 struct query query_of(enum term_kind kind, struct span name, const struct term_key *key,
                       struct arena *arena);
+
+/* The events that match either. */
+struct query query_either(const struct query *one, const struct query *other, struct arena *arena);
 
 /* The term of the one stream that the query keeps to, or NULL. */
 const struct query_term *query_stream(const struct query *query);

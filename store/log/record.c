@@ -1,6 +1,6 @@
 #include "store/log/record.h"
 
-#include "base/wire.h"
+#include "store/log/sealed.h"
 
 /* Where each part of the header starts. */
 enum {
@@ -10,8 +10,8 @@ enum {
     CLOCK_NANOS = CLOCK_SECONDS + 8,
     EVENTS = CLOCK_NANOS + 8,
     STREAMS = EVENTS + 8,
-    OWN_POSITION = STREAMS + 8,
-    HEADER_BYTES = OWN_POSITION + 8,
+    KEY_SLOTS = STREAMS + 8,
+    HEADER_BYTES = KEY_SLOTS + 8,
 };
 
 /* In `struct records`, each record comes after its size. */
@@ -40,7 +40,7 @@ bool record_read(struct span bytes, struct record *record)
         .head.clock.nanos = (int32_t)big_endian_get(header + CLOCK_NANOS),
         .head.events = big_endian_get(header + EVENTS),
         .head.streams = big_endian_get(header + STREAMS),
-        .head.own_position = big_endian_get(header + OWN_POSITION),
+        .head.key_slots = big_endian_get(header + KEY_SLOTS),
         .first_position = big_endian_get(header + FIRST_POSITION),
         .entries = span_from(bytes, HEADER_BYTES),
     };
@@ -69,10 +69,12 @@ static size_t last_size(const struct records *records)
 static void advance(struct head *head, const struct entry_parts *parts)
 {
     head->position = parts->position;
-    if (stream_is_own(parts->stream)) {
-        head->own_position = parts->position;
+    struct sealed_part part;
+    for (struct span sealed = parts->sealed; sealed_next(&sealed, &part);)
+        if (part.slot > head->key_slots)
+            head->key_slots = part.slot;
+    if (stream_is_own(parts->stream))
         return;
-    }
     head->clock = parts->recorded_at;
     head->events++;
     head->streams += parts->version == 1;
@@ -80,7 +82,8 @@ static void advance(struct head *head, const struct entry_parts *parts)
 
 void records_add(struct records *records, const struct entry_parts *parts)
 {
-    if (records->is_open && last_size(records) + parts->body.size > RECORD_TARGET_BYTES)
+    if (records->is_open &&
+        last_size(records) + parts->body.size + parts->sealed.size > RECORD_TARGET_BYTES)
         records_close(records);
     if (!records->is_open) {
         records->is_open = true;
@@ -106,7 +109,7 @@ void records_close(struct records *records)
     big_endian_put(header + CLOCK_NANOS, (uint64_t)head->clock.nanos);
     big_endian_put(header + EVENTS, head->events);
     big_endian_put(header + STREAMS, head->streams);
-    big_endian_put(header + OWN_POSITION, head->own_position);
+    big_endian_put(header + KEY_SLOTS, head->key_slots);
     hash_chain(head->hash, head->hash, span_from(span_of(header, last_size(records)), HASH_BYTES));
     memcpy(header, head->hash, HASH_BYTES);
 }

@@ -2,7 +2,7 @@
  * last position. Its header is the state of the store after it, so the log needs nothing else.
  *
  *   | hash (32) | first position | last position | clock seconds | clock nanos | users' events |
- *   | users' streams | last position in an own stream | entries ... |
+ *   | users' streams | highest key slot in use | entries ... |
  *
  * Numbers are 8 bytes, big-endian. The hash is that of the previous record's hash followed by all
  * of this record after its own. Before the first record, the store's id stands in. */
@@ -20,7 +20,7 @@ struct head {
     struct instant clock; /* the latest `recorded_at` among users' events */
     uint64_t events;
     uint64_t streams;
-    uint64_t own_position;
+    uint64_t key_slots; /* the key file must have this many */
 };
 
 struct record {

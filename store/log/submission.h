@@ -6,6 +6,7 @@
 
 struct draft {
     struct span body; /* as in `struct entry_parts` */
+    struct span sealed;
     bool has_recorded_at;
     struct instant recorded_at;
 };
@@ -25,6 +26,7 @@ struct append {
     struct stream_append *streams;
     size_t stream_count;
     struct span key;
+    uint64_t schema_revision;      /* that it was sealed under */
     const struct query *condition; /* or NULL */
     uint64_t condition_after;
     uint64_t condition_searched; /* nothing from `condition_after` up to here matches */
@@ -48,12 +50,17 @@ struct submission {
 
     /* The writer starts at this append and moves it on. It stops early after a failure under
      * `stop_at_failure`, before it would store something on the strength of a used key that the
-     * caller has yet to look into, and when conditions have taken too long to search. The caller
+     * caller has yet to look into, when conditions have taken too long to search, and at a stale
+     * append. The caller
      * may then submit the rest. */
     size_t decided;
     /* Set if the queue was full or the commit failed. The outcomes from this round then mean
      * nothing. */
     const struct error *failure;
+
+    /* True if the append must be prepared again, as a key or a rule has changed. May be NULL. */
+    bool (*is_stale)(void *owner, const struct append *append);
+    void *owner;
 
     void (*done)(void *context);
     void *context;

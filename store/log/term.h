@@ -1,6 +1,6 @@
-/* A term is something that events are found by: a stream, a category, a type, a tag or an
- * idempotency key. It is a keyed 128-bit hash of its kind and its name, so every index key has the
- * same size and a prefix that RocksDB's filters can use. */
+/* A term is something that events are found by: a stream, a category, a type, a tag, an
+ * idempotency key or a subject. It is a keyed 128-bit hash of its kind and its name, so every index
+ * key has the same size and a prefix that RocksDB's filters can use. */
 #pragma once
 
 #include "crypto/hash.h"
@@ -12,7 +12,8 @@ enum term_kind {
     TERM_CATEGORY,
     TERM_TYPE,
     TERM_TAG,
-    TERM_KEY
+    TERM_KEY,
+    TERM_SUBJECT
 };
 
 struct term {

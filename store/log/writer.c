@@ -1,6 +1,7 @@
 #include "store/log/writer.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -15,7 +16,9 @@ enum {
 
 struct writer {
     struct log *log;
+    struct keys *keys;
     struct decider *decider;
+    atomic_bool failed;
     pthread_t thread;
     struct error outcome_unknown;
 
@@ -25,7 +28,9 @@ struct writer {
     struct submission **end;
     size_t queued_bytes; /* the group being committed included */
     bool stopping;
-    bool failed;
+    pthread_cond_t is_free;
+    bool is_entered; /* some thread has the decider and the right to write */
+    size_t waiting_to_enter;
 };
 
 static const struct error REFUSAL = {
@@ -38,12 +43,18 @@ static const struct error QUEUE_FULL = {
     .message = "the write queue is full; nothing was stored, try again shortly",
 };
 
-/* Waits for submissions and takes a group of them, or NULL to stop. */
+static bool is_held_back(const struct writer *writer)
+{
+    return writer->is_entered || writer->waiting_to_enter > 0;
+}
+
+/* Waits for submissions and enters with a group of them, or returns NULL to stop. */
 static struct submission *take_group(struct writer *writer, size_t *bytes)
 {
     pthread_mutex_lock(&writer->lock);
-    while (writer->first == NULL && !writer->stopping)
+    while ((writer->first == NULL && !writer->stopping) || is_held_back(writer))
         pthread_cond_wait(&writer->has_work, &writer->lock);
+    writer->is_entered = true;
     struct submission *group = writer->first;
     struct submission **end = &group;
     for (*bytes = 0; *end != NULL && *bytes < GROUP_BYTES; end = &(*end)->next)
@@ -56,24 +67,45 @@ static struct submission *take_group(struct writer *writer, size_t *bytes)
     return group;
 }
 
+enum status writer_fail(struct writer *writer, struct error *error)
+{
+    writer->failed = true;
+    report(REPORT_ERROR, "%s: %s", REFUSAL.message, error->message);
+    return error_set(error, STATUS_OUTCOME_UNKNOWN,
+                     "outcome unknown: the write to disk failed, and may yet be there after a "
+                     "restart (%s)",
+                     error->message);
+}
+
+static enum status write_decided(struct writer *writer, struct error *error)
+{
+    if (keys_sync(writer->keys, error) != STATUS_OK ||
+        log_write(writer->log, decider_finish(writer->decider), error) != STATUS_OK)
+        return writer_fail(writer, error);
+    return STATUS_OK;
+}
+
+static void leave(struct writer *writer, size_t finished_bytes)
+{
+    if (!writer->failed)
+        log_publish(writer->log, decider_finish(writer->decider));
+    decider_reset(writer->decider);
+    pthread_mutex_lock(&writer->lock);
+    writer->queued_bytes -= finished_bytes;
+    writer->is_entered = false;
+    pthread_cond_signal(writer->waiting_to_enter > 0 ? &writer->is_free : &writer->has_work);
+    pthread_mutex_unlock(&writer->lock);
+}
+
 /* Returns the failure of the whole group, or NULL. */
 static const struct error *commit_group(struct writer *writer, struct submission *group)
 {
+    if (writer->failed)
+        return &REFUSAL;
     struct instant now = instant_now();
     for (struct submission *each = group; each != NULL; each = each->next)
         decider_decide(writer->decider, each, now);
-
-    struct error cause;
-    if (log_commit(writer->log, decider_finish(writer->decider), &cause) == STATUS_OK) {
-        decider_reset(writer->decider);
-        return NULL;
-    }
-    report(REPORT_ERROR, "%s: %s", REFUSAL.message, cause.message);
-    error_describe(&writer->outcome_unknown, STATUS_OUTCOME_UNKNOWN,
-                   "outcome unknown: the write to disk failed, and may yet be there after a "
-                   "restart (%s)",
-                   cause.message);
-    return &writer->outcome_unknown;
+    return write_decided(writer, &writer->outcome_unknown) ? &writer->outcome_unknown : NULL;
 }
 
 static void *run(void *context)
@@ -81,12 +113,8 @@ static void *run(void *context)
     struct writer *writer = context;
     size_t bytes;
     for (struct submission *group; (group = take_group(writer, &bytes)) != NULL;) {
-        const struct error *failure = writer->failed ? &REFUSAL : commit_group(writer, group);
-        pthread_mutex_lock(&writer->lock);
-        writer->failed = failure != NULL;
-        writer->queued_bytes -= bytes;
-        pthread_mutex_unlock(&writer->lock);
-
+        const struct error *failure = commit_group(writer, group);
+        leave(writer, bytes);
         while (group != NULL) {
             struct submission *finished = group;
             group = group->next;
@@ -97,14 +125,48 @@ static void *run(void *context)
     return NULL;
 }
 
-struct writer *writer_start(struct log *log)
+enum status writer_enter(struct writer *writer, struct error *error)
+{
+    pthread_mutex_lock(&writer->lock);
+    writer->waiting_to_enter++;
+    while (writer->is_entered)
+        pthread_cond_wait(&writer->is_free, &writer->lock);
+    writer->waiting_to_enter--;
+    writer->is_entered = true;
+    pthread_mutex_unlock(&writer->lock);
+    if (!writer->failed)
+        return STATUS_OK;
+    writer_leave(writer);
+    *error = REFUSAL;
+    return STATUS_UNAVAILABLE;
+}
+
+enum status writer_write_own(struct writer *writer, struct append *append, struct arena *arena,
+                             struct error *error)
+{
+    struct submission submission = {.appends = append, .count = 1, .arena = arena};
+    decider_decide(writer->decider, &submission, instant_now());
+    if (append->failure == NULL)
+        return write_decided(writer, error);
+    *error = *append->failure;
+    return error->status;
+}
+
+void writer_leave(struct writer *writer)
+{
+    leave(writer, 0);
+}
+
+struct writer *writer_start(struct log *log, struct keys *keys)
 {
     struct writer *writer = memory_new(1, sizeof *writer);
     writer->log = log;
+    writer->keys = keys;
     writer->decider = decider_new(log);
     writer->end = &writer->first;
     pthread_mutex_init(&writer->lock, NULL);
     pthread_cond_init(&writer->has_work, NULL);
+    pthread_cond_init(&writer->is_free, NULL);
     writer->thread = thread_start("writer", run, writer);
     return writer;
 }
@@ -119,6 +181,7 @@ void writer_stop(struct writer *writer)
 
     decider_free(writer->decider);
     pthread_cond_destroy(&writer->has_work);
+    pthread_cond_destroy(&writer->is_free);
     pthread_mutex_destroy(&writer->lock);
     free(writer);
 }
@@ -145,8 +208,5 @@ void writer_submit(struct writer *writer, struct submission *submission)
 
 bool writer_is_healthy(struct writer *writer)
 {
-    pthread_mutex_lock(&writer->lock);
-    bool healthy = !writer->failed;
-    pthread_mutex_unlock(&writer->lock);
-    return healthy;
+    return !writer->failed;
 }

@@ -1,9 +1,12 @@
 #include "store/read/batch.h"
 
+#include "base/message.h"
 #include "base/wire.h"
+#include "store/privacy/erasure.h"
 
 enum {
-    EVENTS_FIELD = 1
+    EVENTS_FIELD = 1,
+    ERASURES_FIELD = 15
 };
 
 /* Large enough to make the cost of a response small, and small enough to stay in the cache. */
@@ -27,6 +30,21 @@ struct boundary {
     size_t bytes;
     size_t count;
 };
+
+static enum status add_view(const struct view *view, struct buffer *response, struct error *error)
+{
+    if (view->event.size > 0)
+        wire_add_bytes_field(response, EVENTS_FIELD, view->event);
+    if (!view->is_erasure)
+        return STATUS_OK;
+    struct arena arena = {0};
+    Quipu__V1__Erasure *erasure;
+    enum status status = erasure_read(view->entry, &arena, &erasure, error);
+    if (status == STATUS_OK)
+        wire_add_bytes_field(response, ERASURES_FIELD, message_encode(erasure, &arena));
+    arena_free(&arena);
+    return status;
+}
 
 static enum status fill(struct cursor *cursor, struct buffer *response, struct batch *batch,
                         struct error *error)
@@ -60,7 +78,7 @@ static enum status fill(struct cursor *cursor, struct buffer *response, struct b
         }
         if (batch->count++ == 0)
             buffer_reserve(response, FIRST_BYTES);
-        wire_add_bytes_field(response, EVENTS_FIELD, view->event);
+        TRY(add_view(view, response, error));
     }
     return STATUS_OK;
 }

@@ -4,11 +4,12 @@
 #include "store/read/cursor.h"
 
 struct batch {
-    size_t count;
+    size_t count;          /* of events and erasures */
     bool append_continues; /* the next batch has more of this one's last append */
 };
 
-/* Adds the next events to `response` as its field 1, which is `events` in every response that has
- * them, and lets the cursor rest. There may be none though the cursor is not done. May block. */
+/* Adds the next events to `response` and lets the cursor rest. In every response that has them,
+ * `events` is field 1 and `erasures` field 15. There may be none though the cursor is not done. May
+ * block. */
 MUST_USE enum status batch_fill(struct cursor *cursor, struct buffer *response, struct batch *batch,
                                 struct error *error);

@@ -1,6 +1,7 @@
 #include "store/read/cursor.h"
 
 #include "store/parts.h"
+#include "store/read/render.h"
 
 struct cursor cursor_over(struct store *store, const struct query *query, struct window window)
 {
@@ -9,6 +10,14 @@ struct cursor cursor_over(struct store *store, const struct query *query, struct
         .scan = {.log = store->log, .query = query, .window = window},
         .limit = UINT64_MAX,
     };
+}
+
+void cursor_add_erasures(struct cursor *cursor, const struct query *erasures, struct arena *arena)
+{
+    struct query *either = arena_allocate(arena, sizeof *either);
+    *either = query_either(cursor->scan.query, erasures, arena);
+    cursor->selection = cursor->scan.query;
+    cursor->scan.query = either;
 }
 
 static bool is_within(struct instant time, struct time_range range)
@@ -20,6 +29,28 @@ static bool is_in_time(const struct cursor *cursor, const struct entry *entry)
 {
     return !cursor->by_time || (is_within(entry_recorded_at(entry), cursor->recorded) &&
                                 is_within(entry_occurred_at(entry), cursor->occurred));
+}
+
+static enum status make_view(struct cursor *cursor, const struct entry *entry, struct error *error)
+{
+    struct view *view = &cursor->view;
+    *view = (struct view){.entry = entry, .event = entry->event};
+    if (stream_is_own(entry->stream)) {
+        view->is_erasure = cursor->selection != NULL && span_is(entry->stream, ERASURES_STREAM);
+        if (view->is_erasure && !query_matches(cursor->selection, entry))
+            view->event = (struct span){0};
+        return STATUS_OK;
+    }
+    if (entry->sealed.size == 0)
+        return STATUS_OK;
+
+    if (cursor->unsealer == NULL)
+        cursor->unsealer = unsealer_new(cursor->store->keys, cursor->audience);
+    TRY(unsealer_open(cursor->unsealer, entry, &view->opened, error));
+    cursor->rendered.size = 0;
+    render_event(entry, view->opened, &cursor->rendered);
+    view->event = buffer_span(&cursor->rendered);
+    return STATUS_OK;
 }
 
 enum status cursor_next(struct cursor *cursor, const struct view **view, struct error *error)
@@ -34,7 +65,7 @@ enum status cursor_next(struct cursor *cursor, const struct view **view, struct 
     if (entry == NULL)
         return STATUS_OK;
     cursor->limit--;
-    cursor->view = (struct view){entry, entry->event, entry->data};
+    TRY(make_view(cursor, entry, error));
     *view = &cursor->view;
     return STATUS_OK;
 }
@@ -47,6 +78,10 @@ bool cursor_is_done(const struct cursor *cursor)
 void cursor_rest(struct cursor *cursor)
 {
     scan_rest(&cursor->scan);
+    if (cursor->unsealer != NULL)
+        unsealer_free(cursor->unsealer);
+    cursor->unsealer = NULL;
+    buffer_free(&cursor->rendered);
 }
 
 struct place cursor_place_before(const struct cursor *cursor)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/log/scan.h"
+#include "store/privacy/unseal.h"
 #include "store/store.h"
 
 /* Both ends count. */
@@ -14,8 +15,9 @@ struct time_range {
 /* An event as its reader gets it. */
 struct view {
     const struct entry *entry;
-    struct span event; /* the encoded `Event` */
-    struct span data;
+    const struct opened *opened; /* NULL if nothing in it is sealed */
+    struct span event;           /* the encoded `Event`; empty if the reader did not select it */
+    bool is_erasure;             /* one that the reader must be told of */
 };
 
 /* Where a cursor stands. */
@@ -32,12 +34,22 @@ struct cursor {
     struct time_range recorded;
     struct time_range occurred;
 
+    struct audience audience;
+    /* If this is set, the scan's query also finds erasures, and this is what the reader selected.
+     */
+    const struct query *selection;
+
     struct view view;
+    struct unsealer *unsealer;
+    struct buffer rendered;
 };
 
 /* A cursor that goes forwards with no other bounds. It borrows `query`. Its fields may be changed
  * before it is used. */
 struct cursor cursor_over(struct store *store, const struct query *query, struct window window);
+
+/* Makes the cursor also give the erasures that `erasures` finds, whatever its query. */
+void cursor_add_erasures(struct cursor *cursor, const struct query *erasures, struct arena *arena);
 
 /* Sets `*view` to the next event, which lasts until the cursor is used again. Sets it to NULL when
  * the cursor is done, and also now and then so that the caller can let others work. */
@@ -46,7 +58,7 @@ MUST_USE enum status cursor_next(struct cursor *cursor, const struct view **view
 
 bool cursor_is_done(const struct cursor *cursor);
 
-/* Releases all that the cursor holds. It can go on later. */
+/* Releases all that the cursor holds, which an Erase may be waiting for. It can go on later. */
 void cursor_rest(struct cursor *cursor);
 
 static inline struct place cursor_place(const struct cursor *cursor)

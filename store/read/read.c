@@ -90,6 +90,7 @@ static enum status start(struct reading *reading, struct error *error)
         reading->cursor.scan.direction = DB_BACKWARDS;
     if (request->limit > 0)
         reading->cursor.limit = request->limit;
+    reading->cursor.audience.withhold = request->withhold_personal;
     reading->started = true;
     return bound_by_time(reading, error);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "quipu/v1/event_store.pb-c.h"
+#include "quipu/v1/privacy.pb-c.h"
 #include "store/feed.h"
 #include "store/store.h"
 
@@ -11,6 +12,9 @@ struct feed *read_feed(struct store *store, const Quipu__V1__ReadRequest *reques
 
 struct feed *subscribe_feed(struct store *store, const Quipu__V1__SubscribeRequest *request,
                             struct arena *arena);
+
+struct feed *subject_feed(struct store *store, const Quipu__V1__ExportSubjectRequest *request,
+                          struct arena *arena);
 
 /* Any thread; may block. */
 MUST_USE enum status list_streams(struct store *store, const Quipu__V1__ListStreamsRequest *request,

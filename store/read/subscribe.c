@@ -2,6 +2,7 @@
  * and following are the same loop, and nothing is buffered for it. */
 #include "base/message.h"
 #include "store/parts.h"
+#include "store/privacy/erasure.h"
 #include "store/read/batch.h"
 #include "store/read/bounds.h"
 #include "store/read/checkpoint.h"
@@ -50,10 +51,14 @@ static enum status start(struct subscription *subscription, struct error *error)
     uint64_t after = request->from_now ? start->head.position : start->after;
     subscription->cursor =
         cursor_over(subscription->store, &start->query, (struct window){after, after});
+    struct query erasures = erasures_query(subscription->store, subscription->arena);
+    cursor_add_erasures(&subscription->cursor, &erasures, subscription->arena);
+    subscription->cursor.audience.withhold = request->withhold_personal;
     subscription->heartbeat_ms =
         request->heartbeat_ms > 0 ? request->heartbeat_ms : DEFAULT_HEARTBEAT_MS;
-    subscription->watch = watch_start(log_watches(subscription->store->log), &start->query,
-                                      subscription->feed.wake, subscription->feed.context);
+    subscription->watch =
+        watch_start(log_watches(subscription->store->log), subscription->cursor.scan.query,
+                    subscription->feed.wake, subscription->feed.context);
     return STATUS_OK;
 }
 

@@ -1,25 +1,50 @@
-#include "service/transport/failure.h"
+#include "base/failure.h"
 
-#include <grpc/status.h>
 #include <stdio.h>
 
 #include "base/message.h"
 #include "google/rpc/status.pb-c.h"
 
-#define MEANS(status, code)                                                                        \
-    [STATUS_##status] = {QUIPU__V1__REASON__REASON_##status, GRPC_STATUS_##code}
+/* gRPC's status codes, which are part of its protocol. */
+enum code {
+    CODE_UNKNOWN = 2,
+    CODE_INVALID_ARGUMENT = 3,
+    CODE_NOT_FOUND = 5,
+    CODE_ALREADY_EXISTS = 6,
+    CODE_RESOURCE_EXHAUSTED = 8,
+    CODE_FAILED_PRECONDITION = 9,
+    CODE_ABORTED = 10,
+    CODE_OUT_OF_RANGE = 11,
+    CODE_UNIMPLEMENTED = 12,
+    CODE_INTERNAL = 13,
+    CODE_UNAVAILABLE = 14,
+    CODE_DATA_LOSS = 15
+};
+
+#define MEANS(status, code) [STATUS_##status] = {QUIPU__V1__REASON__REASON_##status, CODE_##code}
 
 static const struct {
     Quipu__V1__Reason reason;
-    grpc_status_code code;
+    enum code code;
 } MEANINGS[] = {
-    MEANS(INVALID, INVALID_ARGUMENT),    MEANS(VERSION_CONFLICT, ABORTED),
-    MEANS(CONDITION_FAILED, ABORTED),    MEANS(KEY_REUSED, ALREADY_EXISTS),
-    MEANS(SKIPPED, FAILED_PRECONDITION), MEANS(HISTORY_CHANGED, FAILED_PRECONDITION),
-    MEANS(BEYOND_HEAD, OUT_OF_RANGE),    MEANS(OVERLOADED, RESOURCE_EXHAUSTED),
-    MEANS(UNAVAILABLE, UNAVAILABLE),     MEANS(OUTCOME_UNKNOWN, UNKNOWN),
-    MEANS(DAMAGED, DATA_LOSS),           MEANS(SYSTEM, INTERNAL),
-    MEANS(NOT_FOUND, NOT_FOUND),         MEANS(UNKNOWN_METHOD, UNIMPLEMENTED),
+    MEANS(INVALID, INVALID_ARGUMENT),
+    MEANS(VERSION_CONFLICT, ABORTED),
+    MEANS(CONDITION_FAILED, ABORTED),
+    MEANS(KEY_REUSED, ALREADY_EXISTS),
+    MEANS(SKIPPED, FAILED_PRECONDITION),
+    MEANS(HISTORY_CHANGED, FAILED_PRECONDITION),
+    MEANS(BEYOND_HEAD, OUT_OF_RANGE),
+    MEANS(OVERLOADED, RESOURCE_EXHAUSTED),
+    MEANS(UNAVAILABLE, UNAVAILABLE),
+    MEANS(OUTCOME_UNKNOWN, UNKNOWN),
+    MEANS(DAMAGED, DATA_LOSS),
+    MEANS(SYSTEM, INTERNAL),
+    MEANS(NOT_FOUND, NOT_FOUND),
+    MEANS(UNKNOWN_METHOD, UNIMPLEMENTED),
+    MEANS(SUBJECT_ERASED, FAILED_PRECONDITION),
+    MEANS(POLICY_UNMET, INVALID_ARGUMENT),
+    MEANS(REPLACE_NEEDED, FAILED_PRECONDITION),
+    MEANS(STORED_IN_CLEAR, FAILED_PRECONDITION),
 };
 
 Quipu__V1__Failure *failure_of(const struct error *error, struct arena *arena)
@@ -36,6 +61,7 @@ Quipu__V1__Failure *failure_of(const struct error *error, struct arena *arena)
     failure->expected_version = error->expected_version;
     failure->actual_version = error->actual_version;
     failure->position = error->position;
+    failure->count = error->count;
     return failure;
 }
 

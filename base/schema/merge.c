@@ -1,0 +1,97 @@
+/* Adds one schema's rules to another's. The results are written out and read again, so that they
+ * own their memory and are exactly what a restart would load. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/schema/schema.h"
+
+struct merging {
+    struct buffer merged; /* struct rule */
+    struct buffer changes;
+    bool may_replace;
+    bool replaces;
+};
+
+static enum status note_replacement(struct merging *merging, const struct rule *rule,
+                                    const char *what, struct error *error)
+{
+    merging->replaces = true;
+    if (merging->may_replace)
+        return STATUS_OK;
+    return error_set(error, STATUS_REPLACE_NEEDED,
+                     "\"%.*s\" version %" PRIu32 " %s; that needs replace", SPAN_ARGS(rule->type),
+                     rule->version, what);
+}
+
+/* Brings `rule` up to date with `added`, and leaves in `added` only what that changed. */
+static enum status merge_policies(struct merging *merging, struct rule *rule, struct rule *added,
+                                  struct error *error)
+{
+    if (added->policy_count == 0)
+        return STATUS_OK;
+    if (!policies_cover(added->policies, added->policy_count, rule->policies, rule->policy_count)) {
+        TRY(note_replacement(merging, rule, "has a policy that seals what the new one does not",
+                             error));
+    } else if (policies_cover(rule->policies, rule->policy_count, added->policies,
+                              added->policy_count)) {
+        added->policy_count = 0;
+        return STATUS_OK;
+    }
+    rule->policies = added->policies;
+    rule->policy_count = added->policy_count;
+    return STATUS_OK;
+}
+
+static enum status merge_rules(struct merging *merging, struct rules current, struct rules added,
+                               struct error *error)
+{
+    buffer_add(&merging->merged, span_of(current.items, current.count * sizeof(struct rule)));
+    for (size_t i = 0; i < added.count; i++) {
+        struct rule change = added.items[i];
+        struct rule *rule = current.count == 0
+                                ? NULL
+                                : bsearch(&change, merging->merged.data, current.count,
+                                          sizeof change, rule_compare);
+        if (rule == NULL) {
+            rule = BUFFER_PUSH(&merging->merged, struct rule);
+            *rule = (struct rule){.type = change.type, .version = change.version};
+        }
+        TRY(merge_policies(merging, rule, &change, error));
+        *BUFFER_PUSH(&merging->changes, struct rule) = change;
+    }
+    return STATUS_OK;
+}
+
+static enum status rebuild(const struct buffer *rules, struct schema **schema, struct error *error)
+{
+    struct buffer document = {0};
+    rules_write((struct rules){BUFFER_ITEMS(rules, struct rule), BUFFER_COUNT(rules, struct rule)},
+                &document);
+    enum status status = schema_read(buffer_span(&document), schema, error);
+    buffer_free(&document);
+    return status;
+}
+
+enum status schema_merge(const struct schema *current, const struct schema *added, bool may_replace,
+                         struct schema_change *change, struct error *error)
+{
+    struct merging merging = {.may_replace = may_replace};
+    enum status status = merge_rules(&merging, schema_rules(current), schema_rules(added), error);
+    *change = (struct schema_change){.replaces = merging.replaces};
+    if (status == STATUS_OK)
+        status = rebuild(&merging.merged, &change->merged, error);
+    if (status == STATUS_OK)
+        status = rebuild(&merging.changes, &change->changes, error);
+    if (status != STATUS_OK)
+        schema_change_release(change);
+    buffer_free(&merging.merged);
+    buffer_free(&merging.changes);
+    return status;
+}
+
+void schema_change_release(struct schema_change *change)
+{
+    schema_release(change->merged);
+    schema_release(change->changes);
+    *change = (struct schema_change){0};
+}

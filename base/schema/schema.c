@@ -1,0 +1,184 @@
+#include "base/schema/schema.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/schema/fields.h"
+
+struct schema {
+    atomic_size_t references;
+    struct arena arena;
+    struct buffer rules;
+};
+
+static int compare_places(struct span left_type, uint32_t left_version, struct span right_type,
+                          uint32_t right_version)
+{
+    int order = span_compare(left_type, right_type);
+    return order != 0 ? order : (left_version > right_version) - (left_version < right_version);
+}
+
+int rule_compare(const void *left, const void *right)
+{
+    const struct rule *one = left;
+    const struct rule *other = right;
+    return compare_places(one->type, one->version, other->type, other->version);
+}
+
+static int compare_policies(const void *left, const void *right)
+{
+    const struct policy *one = left;
+    const struct policy *other = right;
+    int order = compare_places(one->type, one->version, other->type, other->version);
+    return order != 0 ? order : span_compare(one->subject, other->subject);
+}
+
+static enum status check_syntax(struct span document, struct error *error)
+{
+    struct json_fault fault;
+    if (document.size > SCHEMA_MAX_BYTES)
+        return error_set(error, STATUS_INVALID, "is too large: a store's rules take at most 1 MiB");
+    if (json_check(document, JSON_MAX_DEPTH, &fault))
+        return STATUS_OK;
+    size_t line = 1;
+    for (size_t i = 0; i < fault.offset; i++)
+        line += document.data[i] == '\n';
+    return error_set(error, STATUS_INVALID, "is not valid JSON, on line %zu: %s", line,
+                     fault.reason);
+}
+
+static enum status read_policies(struct schema *schema, struct span list, struct error *error)
+{
+    struct span *objects;
+    size_t count;
+    TRY(fields_list(list, "personal", &schema->arena, &objects, &count, error));
+    struct policy *policies = arena_new(&schema->arena, count, sizeof *policies);
+    for (size_t i = 0; i < count; i++)
+        if (policy_read(objects[i], &schema->arena, &policies[i], error) != STATUS_OK)
+            return error_within(error, "personal[%zu]", i);
+    qsort(policies, count, sizeof *policies, compare_policies);
+
+    for (const struct policy *first = policies, *end; first < policies + count; first = end) {
+        for (end = first + 1; end < policies + count && end->version == first->version &&
+                              span_equals(end->type, first->type);)
+            end++;
+        if (policies_check(first, (size_t)(end - first), error) != STATUS_OK)
+            return error_invalid(error, "personal", "for \"%.*s\" version %" PRIu32 ", %s",
+                                 SPAN_ARGS(first->type), first->version, error->message);
+        *BUFFER_PUSH(&schema->rules, struct rule) =
+            (struct rule){.type = first->type,
+                          .version = first->version,
+                          .policies = first,
+                          .policy_count = (size_t)(end - first)};
+    }
+    return STATUS_OK;
+}
+
+static enum status read_document(struct schema *schema, struct span document, struct error *error)
+{
+    enum {
+        PERSONAL,
+        COUNT
+    };
+    static const char *const names[] = {"personal", NULL};
+    struct span fields[COUNT];
+    if (span_starts_with(document, span_text("\xef\xbb\xbf")))
+        document = span_from(document, 3);
+    if (check_syntax(document, error) != STATUS_OK ||
+        fields_read(json_trim(arena_copy(&schema->arena, document)), names, fields, error))
+        return error_within(error, "document");
+    return read_policies(schema, fields[PERSONAL], error);
+}
+
+enum status schema_read(struct span document, struct schema **result, struct error *error)
+{
+    struct schema *schema = schema_retain(memory_new(1, sizeof *schema));
+    enum status status = read_document(schema, document, error);
+    if (status == STATUS_OK)
+        *result = schema;
+    else
+        schema_release(schema);
+    return status;
+}
+
+struct schema *schema_retain(struct schema *schema)
+{
+    schema->references++;
+    return schema;
+}
+
+void schema_release(struct schema *schema)
+{
+    if (schema == NULL || --schema->references > 0)
+        return;
+    arena_free(&schema->arena);
+    buffer_free(&schema->rules);
+    free(schema);
+}
+
+struct rules schema_rules(const struct schema *schema)
+{
+    return (struct rules){BUFFER_ITEMS(&schema->rules, struct rule),
+                          BUFFER_COUNT(&schema->rules, struct rule)};
+}
+
+struct rules rules_of_type(struct rules rules, struct span type)
+{
+    size_t first = 0;
+    for (size_t end = rules.count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (span_compare(rules.items[middle].type, type) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    size_t count = 0;
+    while (first + count < rules.count && span_equals(rules.items[first + count].type, type))
+        count++;
+    return (struct rules){count > 0 ? rules.items + first : NULL, count};
+}
+
+const struct rule *rules_at_version(struct rules rules, uint64_t version)
+{
+    for (size_t i = 0; i < rules.count; i++)
+        if (rules.items[i].version == version)
+            return &rules.items[i];
+    return NULL;
+}
+
+bool rules_have_policy(struct rules rules)
+{
+    for (size_t i = 0; i < rules.count; i++)
+        if (rules.items[i].policy_count > 0)
+            return true;
+    return false;
+}
+
+static void separate(struct buffer *output)
+{
+    if (output->data[output->size - 1] != '[')
+        buffer_add_byte(output, ',');
+}
+
+void rules_write(struct rules rules, struct buffer *output)
+{
+    buffer_add_text(output, "{\"personal\":[");
+    for (size_t i = 0; i < rules.count; i++) {
+        for (size_t j = 0; j < rules.items[i].policy_count; j++) {
+            separate(output);
+            policy_write(&rules.items[i].policies[j], output);
+        }
+    }
+    buffer_add_text(output, "]}");
+}
+
+char *rules_text(struct rules rules, struct arena *arena)
+{
+    struct buffer document = {0};
+    rules_write(rules, &document);
+    char *text = arena_text(arena, buffer_span(&document));
+    buffer_free(&document);
+    return text;
+}

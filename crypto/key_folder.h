@@ -1,0 +1,26 @@
+/* The keys of a data folder: the key file `keys`, and `master.key` unless the master key comes from
+ * outside. The caller has locked the folder. These may block.
+ *
+ * Each file is written as NAME.new and renamed. A rotation renames the key file first, so after a
+ * crash either the old master key or the new one opens it, and the next start tidies up. */
+#pragma once
+
+#include "crypto/key_file.h"
+
+bool key_folder_has_keys(const char *folder);
+bool key_folder_has_master(const char *folder);
+
+/* In all of these, a master key that is NULL stands for the folder's own. */
+
+MUST_USE enum status key_folder_create(const char *folder, const struct secret *outside,
+                                       const uint8_t store_id[KEY_ID_BYTES], struct error *error);
+
+/* Sets `master`, which `file` borrows. */
+MUST_USE enum status key_folder_open(const char *folder, const struct secret *outside,
+                                     struct secret *master, struct key_file *file,
+                                     struct error *error);
+
+/* Rewraps every key under `next`, and removes the folder's old master key. If it is interrupted, it
+ * can be run again. */
+MUST_USE enum status key_folder_rotate(const char *folder, const struct secret *outside,
+                                       const struct secret *next, struct error *error);

@@ -1,0 +1,58 @@
+#include "crypto/secret.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+
+#include "base/report.h"
+
+enum {
+    NONCE_BYTES = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES
+};
+
+void *secret_memory_new(size_t size)
+{
+    /* libsodium puts the memory at the end of a page, so its size sets its alignment. */
+    void *memory = sodium_allocarray((size + 15) / 16, 16);
+    if (memory == NULL) {
+        report(REPORT_ERROR, "out of memory for keys");
+        abort();
+    }
+    return memset(memory, 0, size);
+}
+
+void secret_memory_free(void *memory)
+{
+    sodium_free(memory);
+}
+
+void secret_wipe(void *memory, size_t size)
+{
+    sodium_memzero(memory, size);
+}
+
+/* A system call for each nonce would cost more than the sealing does. */
+static void draw_nonce(uint8_t nonce[NONCE_BYTES])
+{
+    static _Thread_local uint8_t drawn[128][NONCE_BYTES];
+    static _Thread_local size_t left;
+    if (left == 0) {
+        randombytes_buf(drawn, sizeof drawn);
+        left = COUNT_OF(drawn);
+    }
+    memcpy(nonce, drawn[--left], NONCE_BYTES);
+}
+
+void secret_seal(const struct secret *key, struct span context, struct span plain, uint8_t *box)
+{
+    draw_nonce(box);
+    crypto_aead_xchacha20poly1305_ietf_encrypt(box + NONCE_BYTES, NULL, plain.data, plain.size,
+                                               context.data, context.size, NULL, box, key->bytes);
+}
+
+bool secret_open(const struct secret *key, struct span context, struct span box, uint8_t *plain)
+{
+    return box.size >= BOX_OVERHEAD_BYTES &&
+           crypto_aead_xchacha20poly1305_ietf_decrypt(plain, NULL, NULL, box.data + NONCE_BYTES,
+                                                      box.size - NONCE_BYTES, context.data,
+                                                      context.size, box.data, key->bytes) == 0;
+}

@@ -1,0 +1,50 @@
+/* Reads the indexes that index.h lays out. These may block. */
+#pragma once
+
+#include "store/log/db.h"
+#include "store/log/term.h"
+
+enum {
+    POSTING_KEY_BYTES = sizeof(struct term) + 8
+};
+
+struct span posting_key(uint8_t key[POSTING_KEY_BYTES], struct term term, uint64_t record);
+
+/* The positions of the append that used an idempotency key; `*first` is 0 if none did. */
+MUST_USE enum status postings_find_key(struct db *db, struct term key, uint64_t *first,
+                                       uint64_t *last, struct error *error);
+
+/* That a record holds a term. */
+struct posting {
+    uint64_t record;    /* 0 if there is no such posting */
+    uint64_t version;   /* of a stream: its last in that record */
+    struct span copied; /* of a stream: its entries, if they were copied; until the next look-up */
+};
+
+/* Looks up postings in one family, as it was at the first look-up. Set `db` and `family`, and zero
+ * the rest. */
+struct postings {
+    struct db *db;
+    enum family family;
+    struct db_iterator iterator;
+    enum db_direction direction;
+};
+
+/* Finds the posting of `term` for `record`, or the nearest in that direction. */
+MUST_USE enum status postings_seek(struct postings *postings, struct term term, uint64_t record,
+                                   enum db_direction direction, struct posting *posting,
+                                   struct error *error);
+
+/* How much has been sealed for a subject. */
+struct subject_totals {
+    uint64_t events;
+    uint64_t values;
+};
+
+/* The totals up to and including `record`, from postings of the `terms` family. */
+MUST_USE enum status postings_totals(struct postings *postings, struct term subject,
+                                     uint64_t record, struct subject_totals *totals,
+                                     struct error *error);
+
+/* Releases what it holds. It can be used again, and then sees the present. */
+void postings_close(struct postings *postings);

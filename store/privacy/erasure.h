@@ -1,0 +1,19 @@
+/* The events of the stream "$erasures". Their type is "SubjectErased", and their data is
+ *
+ *   {"subject": "...", "caller": "...", "events": 25, "values": 25}
+ *
+ * Any thread. */
+#pragma once
+
+#include "store/log/query.h"
+#include "store/store.h"
+
+struct query erasures_query(const struct store *store, struct arena *arena);
+
+/* Borrows `subject`. */
+struct query erasure_query(const struct store *store, struct span subject, struct arena *arena);
+
+struct span erasure_data(const Quipu__V1__Erasure *erasure, struct arena *arena);
+
+MUST_USE enum status erasure_read(const struct entry *entry, struct arena *arena,
+                                  Quipu__V1__Erasure **erasure, struct error *error);

@@ -1,0 +1,158 @@
+#include "store/privacy/unseal.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+struct unsealer {
+    struct keys *keys;
+    unsigned loan;
+    struct audience audience;
+    struct slot key; /* the last one used */
+
+    struct opened opened;
+    struct buffer parts;
+    struct buffer holes;
+    struct buffer plain;
+    struct buffer context;
+    struct buffer data;
+};
+
+struct unsealer *unsealer_new(struct keys *keys, struct audience audience)
+{
+    struct unsealer *unsealer = memory_new(1, sizeof *unsealer);
+    unsealer->keys = keys;
+    unsealer->loan = keys_borrow(keys);
+    unsealer->audience = audience;
+    return unsealer;
+}
+
+void unsealer_free(struct unsealer *unsealer)
+{
+    secret_wipe(&unsealer->key, sizeof unsealer->key);
+    keys_give_back(unsealer->keys, unsealer->loan);
+    buffer_free(&unsealer->parts);
+    buffer_free(&unsealer->holes);
+    buffer_free(&unsealer->plain);
+    buffer_free(&unsealer->context);
+    buffer_free(&unsealer->data);
+    free(unsealer);
+}
+
+static enum status damaged(const struct entry *entry, struct error *error)
+{
+    return error_set(error, STATUS_DAMAGED,
+                     "the sealed values at position %" PRIu64 " are damaged, or their key is not "
+                     "in the key file",
+                     entry->position);
+}
+
+static enum status decide_fate(struct unsealer *unsealer, const struct entry *entry,
+                               const struct sealed_part *part, enum fate *fate, struct error *error)
+{
+    *fate = FATE_ERASED;
+    if (part->box.size == 0)
+        return STATUS_OK;
+    if (unsealer->audience.withhold && !span_equals(part->subject, unsealer->audience.except)) {
+        *fate = keys_is_erased(unsealer->keys, part->slot) ? FATE_ERASED : FATE_WITHHELD;
+        return STATUS_OK;
+    }
+    if (unsealer->key.number != part->slot)
+        TRY(keys_get(unsealer->keys, part->slot, &unsealer->key, error));
+    if (!span_equals(slot_subject(&unsealer->key), part->subject))
+        return damaged(entry, error);
+    if (unsealer->key.state == SLOT_LIVE)
+        *fate = FATE_SHOWN;
+    return STATUS_OK;
+}
+
+static enum status open_part(struct unsealer *unsealer, const struct entry *entry,
+                             const struct sealed_part *part, struct error *error)
+{
+    struct hole hole = {.part = BUFFER_COUNT(&unsealer->parts, struct opened_part)};
+    TRY(decide_fate(unsealer, entry, part, &hole.fate, error));
+    *BUFFER_PUSH(&unsealer->parts, struct opened_part) =
+        (struct opened_part){hole.fate, part->subject, part->marks};
+
+    struct span plain = {0};
+    if (hole.fate == FATE_SHOWN) {
+        uint8_t *room = buffer_extend(&unsealer->plain, part->box.size);
+        struct span context =
+            box_context(&unsealer->context, &unsealer->key, entry->stream, part->front);
+        if (!secret_open(&unsealer->key.key, context, part->box, room))
+            return damaged(entry, error);
+        plain = span_of(room, part->box.size - BOX_OVERHEAD_BYTES);
+    }
+    for (struct span holes = part->holes; holes.size > 0;) {
+        uint64_t number;
+        if (!wire_read_varint(&holes, &number))
+            return damaged(entry, error);
+        hole.kind = (enum hole_kind)(number & ((1 << HOLE_KIND_BITS) - 1));
+        hole.place = number >> HOLE_KIND_BITS;
+        hole.value = hole.kind == HOLE_VALUE ? JSON_NULL_TEXT : (struct span){0};
+        if (hole.kind > HOLE_METADATA ||
+            (hole.fate == FATE_SHOWN && !wire_read_bytes(&plain, &hole.value)))
+            return damaged(entry, error);
+        *BUFFER_PUSH(&unsealer->holes, struct hole) = hole;
+    }
+    return STATUS_OK;
+}
+
+static int compare_holes(const void *left, const void *right)
+{
+    const struct hole *one = left;
+    const struct hole *other = right;
+    if (one->kind != other->kind)
+        return one->kind < other->kind ? -1 : 1;
+    return (one->place > other->place) - (one->place < other->place);
+}
+
+static enum status fill_payload(struct unsealer *unsealer, const struct entry *entry,
+                                struct hole *holes, size_t count, struct error *error)
+{
+    struct buffer *data = &unsealer->data;
+    data->size = 0;
+    /* All the room at once, so that the values' spans stay where they are. */
+    buffer_reserve(data, entry->data.size + unsealer->plain.size);
+    size_t copied = 0;
+    for (struct hole *hole = holes; hole < holes + count && hole->kind != HOLE_METADATA; hole++) {
+        struct span stored = hole->kind == HOLE_VALUE ? JSON_NULL_TEXT : (struct span){0};
+        if (hole->place < copied || hole->place > entry->data.size ||
+            !span_starts_with(span_from(entry->data, hole->place), stored))
+            return damaged(entry, error);
+        buffer_add(data, span_of(span_from(entry->data, copied).data, hole->place - copied));
+        buffer_add(data, hole->value);
+        hole->value.data = data->data + data->size - hole->value.size;
+        copied = hole->place + stored.size;
+    }
+    buffer_add(data, span_from(entry->data, copied));
+    return STATUS_OK;
+}
+
+enum status unsealer_open(struct unsealer *unsealer, const struct entry *entry,
+                          const struct opened **opened, struct error *error)
+{
+    unsealer->parts.size = unsealer->holes.size = unsealer->plain.size = 0;
+    buffer_reserve(&unsealer->plain, entry->sealed.size);
+    for (struct span sealed = entry->sealed; sealed.size > 0;) {
+        struct sealed_part part;
+        if (!sealed_next(&sealed, &part))
+            return damaged(entry, error);
+        TRY(open_part(unsealer, entry, &part, error));
+    }
+
+    size_t part_count = BUFFER_COUNT(&unsealer->parts, struct opened_part);
+    struct hole *holes = BUFFER_ITEMS(&unsealer->holes, struct hole);
+    size_t hole_count = BUFFER_COUNT(&unsealer->holes, struct hole);
+    if (hole_count == 0)
+        return damaged(entry, error);
+    if (part_count > 1)
+        qsort(holes, hole_count, sizeof *holes, compare_holes);
+    TRY(fill_payload(unsealer, entry, holes, hole_count, error));
+    unsealer->opened = (struct opened){buffer_span(&unsealer->data),
+                                       BUFFER_ITEMS(&unsealer->parts, struct opened_part),
+                                       part_count, holes, hole_count};
+    *opened = &unsealer->opened;
+    return STATUS_OK;
+}
