@@ -99,7 +99,7 @@ def test_an_export_rebuilds_every_field_and_a_read_is_importable(quipu, store, s
 def test_a_file_as_editors_save_it_is_the_same_file(load, store):
     saved = "\ufeff\r\n" + numbered_lines(3).replace("\n", " \r\n\t\r\n").rstrip()
     assert counts(load(saved)) == (3, 0)
-    assert counts(load(numbered_lines(4))) == (1, 3)
+    assert counts(load(numbered_lines(3) + line(data=3, version=4.0))) == (1, 3)
     assert numbers_in(store) == [0, 1, 2, 3]
 
 
@@ -167,6 +167,7 @@ def test_a_bad_line_is_refused_with_its_cause(load, store):
         (line(tags=[str(n) for n in range(65)]), "tags"),
         (line(metadata={"n": 1}), '"metadata" has a number'),
         (line(version=0), '"version" must be'),
+        (line(version=1.5), '"version" must be'),
         (line(schema_version=2**32), '"schema_version" must be'),
         (line(data_base64="e30="), "both"),
         (line(data=None, data_base64="!"), "base64"),

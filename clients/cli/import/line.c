@@ -76,6 +76,9 @@ static enum status take_count(struct parser *parser, struct span value, uint64_t
                               uint64_t *count)
 {
     TRY(expect_kind(parser, value, JSON_NUMBER));
+    /* Data frames write whole numbers as 1.0. */
+    if (value.size > 2 && span_is(span_from(value, value.size - 2), ".0"))
+        value.size -= 2;
     if (!json_uint64(value, count) || *count == 0 || *count > most)
         return refuse(parser, "must be a whole number from 1 to %" PRIu64, most);
     return STATUS_OK;
