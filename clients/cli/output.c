@@ -1,7 +1,6 @@
 #include "clients/cli/output.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -14,13 +13,24 @@ void output_open(struct output *output)
     *output = (struct output){.is_terminal = is_terminal, .as_table = is_terminal};
 }
 
+/* By hand, as printf is the largest cost of a long read. */
+static const char *number_text(uint64_t number, char room[INSTANT_TEXT_BYTES])
+{
+    char *start = room + INSTANT_TEXT_BYTES;
+    *--start = '\0';
+    do {
+        *--start = (char)('0' + number % 10);
+        number /= 10;
+    } while (number > 0);
+    return start;
+}
+
 /* The text may be in `room`. */
 static const char *cell_text(const struct cell *cell, char room[INSTANT_TEXT_BYTES])
 {
     switch (cell->kind) {
     case CELL_NUMBER:
-        snprintf(room, INSTANT_TEXT_BYTES, "%" PRIu64, cell->number);
-        return room;
+        return number_text(cell->number, room);
     case CELL_BOOLEAN:
         return cell->boolean ? "true" : "false";
     case CELL_TIME:
@@ -43,10 +53,15 @@ void cells_add_json(struct buffer *json, const struct cell *cells, size_t count)
         buffer_add_text(json, "\":");
         char room[INSTANT_TEXT_BYTES];
         struct span text = span_text(cell_text(cell, room));
-        if (cell->kind == CELL_NUMBER || cell->kind == CELL_BOOLEAN)
+        if (cell->kind == CELL_NUMBER || cell->kind == CELL_BOOLEAN) {
             buffer_add(json, text);
-        else
+        } else if (cell->kind == CELL_TIME) {
+            buffer_add_byte(json, '"');
+            buffer_add(json, text);
+            buffer_add_byte(json, '"');
+        } else {
             json_add_string(json, text);
+        }
     }
 }
 
