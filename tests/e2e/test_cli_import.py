@@ -238,6 +238,13 @@ def test_a_time_that_would_go_backwards_is_raised_and_counted(load, quipu):
     assert counts(load(text)) == (0, 3)
 
 
+def test_a_path_that_is_no_file_is_a_failure(quipu, tmp_path):
+    for path, cause in [(tmp_path, "not a file"), (tmp_path / "absent", "No such file")]:
+        result = quipu("import", path)
+        assert printed(result, status=1) == []
+        assert cause in result.stderr
+
+
 def test_a_slow_pipe_is_not_held_back(server, store):
     with running(server, "import", "-") as process:
         process.stdin.write(numbered_lines(3).encode() + b'{"stream":')

@@ -20,7 +20,11 @@ enum status source_open(struct source *source, const char *path, struct error *e
     if (descriptor < 0)
         return error_system(error, "cannot open %s", path);
     struct stat facts;
-    bool is_regular = fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode);
+    if (fstat(descriptor, &facts) != 0 || S_ISDIR(facts.st_mode)) {
+        close(descriptor);
+        return error_set(error, STATUS_INVALID, "%s is not a file or a pipe", path);
+    }
+    bool is_regular = S_ISREG(facts.st_mode);
     *source = (struct source){.descriptor = descriptor,
                               .is_regular = is_regular,
                               .size = is_regular ? (uint64_t)facts.st_size : 0};
