@@ -119,6 +119,13 @@ void message_pack(const void *message, struct buffer *output)
     protobuf_c_message_pack(message, buffer_extend(output, size));
 }
 
+void message_pack_field(uint32_t number, const void *message, struct buffer *output)
+{
+    wire_add_tag(output, number, WIRE_BYTES);
+    wire_add_varint(output, protobuf_c_message_get_packed_size(message));
+    message_pack(message, output);
+}
+
 struct span message_encode(const void *message, struct arena *arena)
 {
     uint8_t *bytes = arena_allocate(arena, protobuf_c_message_get_packed_size(message));

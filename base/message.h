@@ -27,6 +27,9 @@ void *message_new(const ProtobufCMessageDescriptor *descriptor, struct arena *ar
 /* Adds the encoding of `message` to `output`. Encodings that follow each other merge. */
 void message_pack(const void *message, struct buffer *output);
 
+/* The same, as the field with that number of an enclosing message. */
+void message_pack_field(uint32_t number, const void *message, struct buffer *output);
+
 /* The encoding of `message`, in `arena`. */
 struct span message_encode(const void *message, struct arena *arena);
 

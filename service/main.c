@@ -1,4 +1,5 @@
 /* quipud: opens the store, serves it until a signal comes, and closes it. */
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -25,6 +26,11 @@ static sigset_t prepare_to_serve(void)
     sigaddset(&stop_signals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
     signal(SIGPIPE, SIG_IGN);
+
+    /* Memtables and responses come and go by the megabyte. If each were handed back to the kernel,
+     * the next would be paid for in page faults. */
+    mallopt(M_MMAP_THRESHOLD, 8 * 1024 * 1024);
+    mallopt(M_TRIM_THRESHOLD, 32 * 1024 * 1024);
 
     /* Tables and connections together soon pass the usual soft limit of 1,024 files. */
     struct rlimit files;

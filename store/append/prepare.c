@@ -90,7 +90,10 @@ static enum status check_data(const Quipu__V1__NewEvent *event, struct error *er
 
 static enum status check_event(const Quipu__V1__NewEvent *event, struct error *error)
 {
-    size_t size = quipu__v1__new_event__get_packed_size(event);
+    /* Without these lists, the rest of an event is a few names, which are checked below. */
+    bool is_surely_small = event->data.len < EVENT_MAX_BYTES / 2 &&
+                           event->n_metadata + event->n_personal + event->n_erased == 0;
+    size_t size = is_surely_small ? 0 : quipu__v1__new_event__get_packed_size(event);
     if (size > EVENT_MAX_BYTES + (event->recorded_at != NULL ? IMPORT_ALLOWANCE_BYTES : 0))
         return error_set(error, STATUS_INVALID,
                          "is too large: %zu bytes encoded, and the limit is 2 MiB (%d)", size,
@@ -104,25 +107,30 @@ static enum status check_event(const Quipu__V1__NewEvent *event, struct error *e
     return check_data(event, error);
 }
 
-static void encode_event(const Quipu__V1__NewEvent *event, struct arena *arena, struct draft *draft)
+/* By hand, as protobuf-c takes longer over this than the JSON check does. Borrows the payload. */
+static void encode_event(const Quipu__V1__NewEvent *event, struct buffer *body, struct arena *arena,
+                         struct draft *draft)
 {
     char id[UUID_TEXT_BYTES];
     if (event->id[0] == '\0')
         random_uuid(id);
-    Quipu__V1__Event body = QUIPU__V1__EVENT__INIT;
-    body.type = event->type;
-    body.schema_version = event->schema_version > 0 ? event->schema_version : 1;
-    body.content_type = event->content_type[0] != '\0' ? event->content_type : "application/json";
-    body.id = event->id[0] != '\0' ? event->id : id;
-    body.occurred_at = event->occurred_at;
-    body.n_tags = event->n_tags;
-    body.tags = event->tags;
-    body.n_metadata = event->n_metadata;
-    /* Every map of strings has the same layout, and each entry brings its own descriptor. */
-    body.metadata = (Quipu__V1__Event__MetadataEntry **)event->metadata;
-    body.data = event->data;
+    body->size = 0;
+    wire_add_bytes_field(body, EVENT_TYPE, span_text(event->type));
+    wire_add_integer_field(body, EVENT_SCHEMA_VERSION,
+                           event->schema_version > 0 ? event->schema_version : 1);
+    wire_add_bytes_field(
+        body, EVENT_CONTENT_TYPE,
+        span_text(event->content_type[0] != '\0' ? event->content_type : "application/json"));
+    wire_add_bytes_field(body, EVENT_ID, span_text(event->id[0] != '\0' ? event->id : id));
+    if (event->occurred_at != NULL)
+        message_pack_field(EVENT_OCCURRED_AT, event->occurred_at, body);
+    for (size_t i = 0; i < event->n_tags; i++)
+        wire_add_bytes_field(body, EVENT_TAGS, span_text(event->tags[i]));
+    for (size_t i = 0; i < event->n_metadata; i++)
+        message_pack_field(EVENT_METADATA, event->metadata[i], body);
 
-    *draft = (struct draft){.body = message_encode(&body, arena)};
+    *draft = (struct draft){.body = arena_copy(arena, buffer_span(body)),
+                            .data = message_span(event->data)};
     if (event->recorded_at != NULL) {
         draft->has_recorded_at = true;
         draft->recorded_at = instant_of(event->recorded_at);
@@ -136,14 +144,15 @@ static enum status prepare_event(struct preparer *preparer, struct span stream,
     TRY(check_event(event, error));
     struct rules rules = rules_of_type(schema_rules(preparer->schema), span_text(event->type));
     if (event->n_personal + event->n_erased == 0 && !rules_have_policy(rules)) {
-        encode_event(event, preparer->arena, draft);
+        encode_event(event, &preparer->body, preparer->arena, draft);
         return STATUS_OK;
     }
     if (preparer->sealer == NULL)
         preparer->sealer = sealer_new(preparer->store->keys);
     struct sealed_event sealed;
     TRY(sealer_seal(preparer->sealer, rules, stream, event, &sealed, error));
-    encode_event(&sealed.event, preparer->arena, draft);
+    encode_event(&sealed.event, &preparer->body, preparer->arena, draft);
+    draft->data = arena_copy(preparer->arena, draft->data);
     draft->sealed = arena_copy(preparer->arena, sealed.parts);
     return STATUS_OK;
 }
@@ -215,6 +224,7 @@ void preparer_end(struct preparer *preparer)
     if (preparer->sealer != NULL)
         sealer_free(preparer->sealer);
     schema_release(preparer->schema);
+    buffer_free(&preparer->body);
 }
 
 enum status prepare_append(struct preparer *preparer, const Quipu__V1__AppendRequest *request,
@@ -261,6 +271,8 @@ enum status prepare_own(struct store *store, const char *stream, Quipu__V1__NewE
         .drafts = arena_allocate(arena, sizeof(struct draft)),
         .draft_count = 1,
     };
-    encode_event(&event, arena, append->streams->drafts);
+    struct buffer body = {0};
+    encode_event(&event, &body, arena, append->streams->drafts);
+    buffer_free(&body);
     return STATUS_OK;
 }

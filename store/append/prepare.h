@@ -16,6 +16,7 @@ struct preparer {
     struct arena *arena;
     struct schema *schema;
     uint64_t schema_revision;
+    struct buffer body;
     struct sealer *sealer; /* made when it is first needed */
 };
 

@@ -43,7 +43,7 @@ static const struct {
 };
 
 enum {
-    CACHE_BYTES = 128 * 1024 * 1024
+    CACHE_BYTES = 64 * 1024 * 1024
 };
 enum {
     READING_COUNT = DB_WITHIN_TERM + 1,
@@ -236,6 +236,13 @@ enum status db_write(struct db_batch *batch, enum db_durability durability, stru
     char *fault = NULL;
     rocksdb_write(batch->db->rocks, batch->db->writings[durability], batch->rocks, &fault);
     rocksdb_writebatch_clear(batch->rocks);
+    return outcome(fault, error);
+}
+
+enum status db_sync(struct db *db, struct error *error)
+{
+    char *fault = NULL;
+    rocksdb_flush_wal(db->rocks, true, &fault);
     return outcome(fault, error);
 }
 

@@ -44,6 +44,9 @@ enum db_durability {
 MUST_USE enum status db_write(struct db_batch *batch, enum db_durability durability,
                               struct error *error);
 
+/* Syncs all that has been written, and holds up no other write. */
+MUST_USE enum status db_sync(struct db *db, struct error *error);
+
 /* A value held in place. A zeroed one holds nothing. */
 struct db_value {
     struct span bytes;

@@ -216,6 +216,7 @@ static void accept(struct decider *decider, struct append *append, struct instan
             parts.recorded_at = time_to_record(decider, append, &stream->drafts[j],
                                                stream_is_own(stream->name), now);
             parts.body = stream->drafts[j].body;
+            parts.data = stream->drafts[j].data;
             parts.sealed = stream->drafts[j].sealed;
             records_add(&decider->records, &parts);
             parts.key = (struct span){0};

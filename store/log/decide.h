@@ -16,5 +16,5 @@ void decider_decide(struct decider *decider, struct submission *submission, stru
 /* Closes the records of all that was accepted. They last until `decider_reset`. */
 const struct records *decider_finish(struct decider *decider);
 
-/* Starts a new group, once the records are committed. */
+/* Starts a new group, once the records are written. */
 void decider_reset(struct decider *decider);

@@ -20,7 +20,8 @@ void entry_write(struct buffer *output, const struct entry_parts *parts)
     size_t event_bytes = integer_field_bytes(parts->stream.size) + parts->stream.size +
                          integer_field_bytes(parts->version) +
                          integer_field_bytes(parts->position) + integer_field_bytes(time_bytes) +
-                         time_bytes + parts->body.size;
+                         time_bytes + parts->body.size + integer_field_bytes(parts->data.size) +
+                         parts->data.size;
 
     buffer_add_byte(output, (parts->key.size > 0 ? HAS_KEY : 0) |
                                 (parts->sealed.size > 0 ? HAS_SEALED : 0));
@@ -34,6 +35,7 @@ void entry_write(struct buffer *output, const struct entry_parts *parts)
     wire_add_integer_field(output, TIMESTAMP_SECONDS, seconds);
     wire_add_integer_field(output, TIMESTAMP_NANOS, nanos);
     buffer_add(output, parts->body);
+    wire_add_bytes_field(output, EVENT_DATA, parts->data);
     if (parts->key.size > 0)
         wire_add_bytes(output, parts->key);
     if (parts->sealed.size > 0)

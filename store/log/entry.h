@@ -36,7 +36,8 @@ struct entry_parts {
     uint64_t version;
     uint64_t position;
     struct instant recorded_at;
-    struct span body; /* the fields of `Event` from `type` on, in the order of their numbers */
+    struct span body; /* the fields of `Event` from `type` to `metadata`, in order */
+    struct span data;
     struct span key;
     struct span sealed;
     uint64_t append_end;

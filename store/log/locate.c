@@ -1,12 +1,12 @@
 #include "store/log/locate.h"
 
-enum status locate_stream_version(struct log *log, struct term stream, uint64_t head,
-                                  uint64_t *version, struct error *error)
+enum status locate_stream_end(struct log *log, struct term stream, uint64_t head,
+                              struct posting *last, struct error *error)
 {
     struct postings streams = {.db = log_db(log), .family = FAMILY_STREAMS};
-    struct posting last = {0};
-    enum status status = postings_seek(&streams, stream, head, DB_BACKWARDS, &last, error);
-    *version = last.version;
+
+    enum status status = postings_seek(&streams, stream, head, DB_BACKWARDS, last, error);
+    last->copied = (struct span){0};
     postings_close(&streams);
     return status;
 }

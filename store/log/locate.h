@@ -4,9 +4,9 @@
 
 #include "store/log/scan.h"
 
-/* The version of `stream`, which is 0 if it has no events. */
-MUST_USE enum status locate_stream_version(struct log *log, struct term stream, uint64_t head,
-                                           uint64_t *version, struct error *error);
+/* The last posting of `stream`, without its copy. Its version is 0 if there is none. */
+MUST_USE enum status locate_stream_end(struct log *log, struct term stream, uint64_t head,
+                                       struct posting *last, struct error *error);
 
 /* The position of the event of `stream` with that version, which must exist. */
 MUST_USE enum status locate_version(struct log *log, const struct query_term *stream,

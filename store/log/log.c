@@ -15,7 +15,8 @@ enum {
     IDENTITY_BYTES = 8 + HASH_BYTES + sizeof(struct term_key)
 };
 enum {
-    REBUILD_BATCH_BYTES = 4 * 1024 * 1024
+    REBUILD_BATCH_BYTES = 4 * 1024 * 1024,
+    STREAM_CACHE_BYTES = 128 * 1024 * 1024
 };
 
 struct log {
@@ -23,16 +24,16 @@ struct log {
     struct head origin;
     struct term_key term_key;
     struct watches *watches;
+    struct stream_cache *stream_cache;
 
     pthread_mutex_t head_lock;
     struct head head;
 
     /* For the thread that commits. */
     int answered_file;
-    bool is_writable;
+
     struct indexer *indexer;
     struct db_batch *batch;
-    struct buffer touched;
 };
 
 static struct span record_key(uint8_t key[8], uint64_t position)
@@ -179,11 +180,12 @@ enum status log_open(const char *folder, struct log **result, struct error *erro
     pthread_mutex_init(&log->head_lock, NULL);
     log->answered_file = -1;
     log->watches = watches_new();
+    log->stream_cache = stream_cache_new(STREAM_CACHE_BYTES);
 
     char *path = file_path(folder, "db");
     enum status status = recover(log, folder, path, error);
     free(path);
-    log->is_writable = status == STATUS_OK;
+
     if (status == STATUS_OK)
         *result = log;
     else
@@ -193,11 +195,6 @@ enum status log_open(const char *folder, struct log **result, struct error *erro
 
 void log_close(struct log *log)
 {
-    /* If this fails, the next start replays the write-ahead log instead. */
-    struct error ignored;
-    enum status flushed = log->is_writable ? db_flush(log->db, &ignored) : STATUS_OK;
-    (void)flushed;
-
     if (log->db != NULL) {
         db_batch_free(log->batch);
         indexer_free(log->indexer);
@@ -206,7 +203,7 @@ void log_close(struct log *log)
     if (log->answered_file >= 0)
         close(log->answered_file);
     watches_free(log->watches);
-    buffer_free(&log->touched);
+    stream_cache_free(log->stream_cache);
     pthread_mutex_destroy(&log->head_lock);
     free(log);
 }
@@ -224,6 +221,11 @@ const struct term_key *log_term_key(const struct log *log)
 struct watches *log_watches(const struct log *log)
 {
     return log->watches;
+}
+
+struct stream_cache *log_stream_cache(const struct log *log)
+{
+    return log->stream_cache;
 }
 
 const struct head *log_origin(const struct log *log)
@@ -291,32 +293,42 @@ enum status log_seek(struct db_iterator *iterator, uint64_t position, struct rec
     return STATUS_OK;
 }
 
-enum status log_write(struct log *log, const struct records *records, struct error *error)
+enum status log_write(struct log *log, const struct records *records, struct commit *commit,
+                      struct error *error)
 {
-    if (records->bytes.size == 0)
-        return STATUS_OK;
-    log->is_writable = false;
-    log->touched.size = 0;
+    commit->has_records = records->bytes.size > 0;
+    commit->head = records->head;
+    commit->touched.size = 0;
     struct record record;
     for (struct span bytes = buffer_span(&records->bytes); records_next(&bytes, &record);) {
         uint8_t key[8];
         db_put(log->batch, FAMILY_LOG, record_key(key, record.head.position), record.bytes);
-        TRY(indexer_apply(log->indexer, &record, log->batch, &log->touched, error));
+        TRY(indexer_apply(log->indexer, &record, log->batch, &commit->touched, error));
     }
-    TRY(write_batch(log, DB_SYNCED, error));
-    log->is_writable = true;
-    return STATUS_OK;
+    return commit->has_records ? write_batch(log, DB_UNSYNCED, error) : STATUS_OK;
 }
 
-void log_publish(struct log *log, const struct records *records)
+enum status log_sync(struct log *log, const struct commit *commit, struct error *error)
 {
-    if (records->bytes.size == 0)
-        return;
-    answered_note(log->answered_file, records->head.position);
+    return commit->has_records ? db_sync(log->db, error) : STATUS_OK;
+}
 
+void log_publish(struct log *log, struct commit *commit)
+{
+    if (!commit->has_records)
+        return;
+    commit->has_records = false;
+    answered_note(log->answered_file, commit->head.position);
     pthread_mutex_lock(&log->head_lock);
-    log->head = records->head;
+    log->head = commit->head;
     pthread_mutex_unlock(&log->head_lock);
-    watches_notify(log->watches, BUFFER_ITEMS(&log->touched, struct term),
-                   BUFFER_COUNT(&log->touched, struct term));
+    watches_notify(log->watches, BUFFER_ITEMS(&commit->touched, struct term),
+                   BUFFER_COUNT(&commit->touched, struct term));
+}
+
+void log_flush(struct log *log)
+{
+    struct error error;
+    if (db_flush(log->db, &error) != STATUS_OK)
+        report(REPORT_WARNING, "the next start will take longer: %s", error.message);
 }

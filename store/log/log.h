@@ -8,6 +8,7 @@
 #pragma once
 
 #include "store/log/index.h"
+#include "store/log/stream_cache.h"
 #include "store/log/watch.h"
 
 enum {
@@ -26,6 +27,7 @@ void log_close(struct log *log);
 struct db *log_db(const struct log *log);
 const struct term_key *log_term_key(const struct log *log);
 struct watches *log_watches(const struct log *log);
+struct stream_cache *log_stream_cache(const struct log *log);
 
 /* The store before its first record. Its hash is the store's id. */
 const struct head *log_origin(const struct log *log);
@@ -49,8 +51,23 @@ MUST_USE enum status log_get(struct log *log, uint64_t last_position, struct db_
 MUST_USE enum status log_seek(struct db_iterator *iterator, uint64_t position,
                               struct record *record, struct error *error);
 
-/* Writes closed records and their index keys in one synced write. No reader sees them yet. */
-MUST_USE enum status log_write(struct log *log, const struct records *records, struct error *error);
+/* Records on their way from being written to being seen. A zeroed one is ready; the owner frees
+ * `touched`. Commits pass each of the three steps in the same order. */
+struct commit {
+    bool has_records;
+    struct head head;
+    struct buffer touched; /* their terms */
+};
 
-/* Moves the head past the records just written, and wakes the watches that they may match. */
-void log_publish(struct log *log, const struct records *records);
+/* Writes closed records and their index keys, whole or not at all. No reader sees them yet. */
+MUST_USE enum status log_write(struct log *log, const struct records *records,
+                               struct commit *commit, struct error *error);
+
+/* May run beside the next commit's `log_write`. */
+MUST_USE enum status log_sync(struct log *log, const struct commit *commit, struct error *error);
+
+/* Moves the head past the records, and wakes the watches that they may match. */
+void log_publish(struct log *log, struct commit *commit);
+
+/* Spares the next start from replaying RocksDB's write-ahead log. Not after a failed commit. */
+void log_flush(struct log *log);

@@ -83,7 +83,7 @@ static void advance(struct head *head, const struct entry_parts *parts)
 void records_add(struct records *records, const struct entry_parts *parts)
 {
     if (records->is_open &&
-        last_size(records) + parts->body.size + parts->sealed.size > RECORD_TARGET_BYTES)
+        last_size(records) + parts->body.size + parts->data.size > RECORD_TARGET_BYTES)
         records_close(records);
     if (!records->is_open) {
         records->is_open = true;

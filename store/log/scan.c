@@ -11,6 +11,11 @@ enum {
     BYTES_PER_WORK = 64
 };
 
+/* Fewer new entries than this are quicker to read again than to copy their stream for. */
+enum {
+    WORTH_CACHING_BYTES = 2048
+};
+
 /* A longer walk through the log would push everything else out of the cache. */
 enum {
     CACHED_WALK_POSITIONS = 16384
@@ -144,11 +149,44 @@ static void take_record(struct scan *scan, const struct record *record)
     scan->covered = (struct window){record->first_position - 1, record->head.position};
 }
 
+static struct span cached_entries(const struct scan *scan)
+{
+    return scan->prefix != NULL ? scan->prefix->entries : (struct span){0};
+}
+
+/* True if the cache has the start of the stream that the scan is about to go through. */
+static bool load_from_cache(struct scan *scan)
+{
+    const struct query_term *stream = query_stream(scan->query);
+    if (stream == NULL || scan->direction != DB_FORWARDS || scan->window.after > 0)
+        return false;
+    scan->is_gathering = scan->query->items->all_count + scan->query->items->any_count == 1;
+    scan->prefix = stream_cache_get(log_stream_cache(scan->log), stream->term);
+    if (scan->prefix == NULL)
+        return false;
+    scan->entries = scan->prefix->entries;
+    scan->covered = (struct window){scan->prefix->record - 1, scan->prefix->record};
+    return true;
+}
+
+/* A record beyond the window may not be durable yet. */
+static void gather(struct scan *scan, struct posting posting)
+{
+    scan->is_gathering = scan->is_gathering && posting.copied.size > 0 &&
+                         posting.record <= scan->window.to &&
+                         cached_entries(scan).size + scan->gathered.size < STREAM_PREFIX_MAX_BYTES;
+    if (!scan->is_gathering)
+        return;
+    buffer_add(&scan->gathered, posting.copied);
+    scan->gathered_record = posting.record;
+}
+
 /* Deals with one record that the indexes name: loads it, or finds that it holds no match. */
 static enum status load_from_index(struct scan *scan, struct error *error)
 {
-    uint64_t rank;
-    TRY(find_lowest(scan, &rank, error));
+    uint64_t rank = NO_RANK;
+    if (scan->last_record == 0 || scan->window.after < scan->last_record)
+        TRY(find_lowest(scan, &rank, error));
     uint64_t last_position = rank_of(scan, rank);
     if (rank == NO_RANK || last_position <= scan->window.after) {
         scan->covered = scan->window;
@@ -164,6 +202,7 @@ static enum status load_from_index(struct scan *scan, struct error *error)
     struct posting posting = {0};
     if (count == 1 && item->all_count > 0 && item->terms[0].kind == TERM_STREAM)
         TRY(seek_term(scan, item->terms, rank, &posting, error));
+    gather(scan, posting);
     scan->entries = posting.copied;
     if (posting.copied.size > 0)
         return STATUS_OK;
@@ -187,8 +226,10 @@ static enum status load_from_log(struct scan *scan, struct error *error)
 
 static enum status load(struct scan *scan, struct error *error)
 {
-    TRY(query_needs_whole_log(scan->query) ? load_from_log(scan, error)
-                                           : load_from_index(scan, error));
+    if (query_needs_whole_log(scan->query))
+        TRY(load_from_log(scan, error));
+    else if (!load_from_cache(scan))
+        TRY(load_from_index(scan, error));
     scan->work += scan->entries.size / BYTES_PER_WORK;
     while (scan->direction == DB_BACKWARDS && scan->entries.size > 0) {
         if (!entry_skip(&scan->entries, &scan->entry))
@@ -258,6 +299,11 @@ enum status scan_find(struct scan *scan, const struct entry **entry, struct erro
 
 void scan_rest(struct scan *scan)
 {
+    if (scan->gathered.size >= WORTH_CACHING_BYTES)
+        stream_cache_put(log_stream_cache(scan->log), query_stream(scan->query)->term,
+                         cached_entries(scan), buffer_span(&scan->gathered), scan->gathered_record);
+    stream_cache_release(scan->prefix);
+    buffer_free(&scan->gathered);
     buffer_free(&scan->stacked);
     free(scan->searches);
     postings_close(&scan->streams);
@@ -267,5 +313,6 @@ void scan_rest(struct scan *scan)
     *scan = (struct scan){.log = scan->log,
                           .query = scan->query,
                           .direction = scan->direction,
-                          .window = scan->window};
+                          .window = scan->window,
+                          .last_record = scan->last_record};
 }

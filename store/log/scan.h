@@ -21,7 +21,7 @@ enum {
     SCAN_PAUSE_WORK = 200000
 };
 
-/* Set the first four fields and zero the rest. The window may not reach beyond the head; it
+/* Set the first four or five fields and zero the rest. The window may not reach beyond the head; it
  * shrinks as the scan goes, and is all the state that matters. It may be changed after
  * `scan_rest`. */
 struct scan {
@@ -29,6 +29,8 @@ struct scan {
     const struct query *query;
     enum db_direction direction;
     struct window window;
+
+    uint64_t last_record; /* if it is known: no later record in the window holds a match */
 
     struct entry entry;
     struct span entries;   /* the rest of the record at hand */
@@ -40,6 +42,12 @@ struct scan {
     struct postings terms;
     struct db_iterator records;
     struct db_value record;
+
+    /* For a scan from the start of a stream: what the cache had, and what is to be added. */
+    bool is_gathering;
+    const struct stream_prefix *prefix;
+    struct buffer gathered;
+    uint64_t gathered_record;
 };
 
 /* Sets `*entry` to the next match, which lasts until the next call. Sets it to NULL when the window

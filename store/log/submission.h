@@ -5,7 +5,9 @@
 #include "store/log/query.h"
 
 struct draft {
-    struct span body; /* as in `struct entry_parts` */
+    /* As in `struct entry_parts`. */
+    struct span body;
+    struct span data;
     struct span sealed;
     bool has_recorded_at;
     struct instant recorded_at;

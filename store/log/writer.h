@@ -1,4 +1,4 @@
-/* The one thread that writes. It commits whatever has queued in one synced write, with no timer.
+/* Commits whatever has queued as one group with one sync, and no timer.
  *
  * If a commit fails, nobody can tell what reached the disk. Its appends get "outcome unknown", and
  * the writer refuses all later ones; a restart finds out. */
@@ -16,7 +16,7 @@ struct writer *writer_start(struct log *log, struct keys *keys);
 /* Commits what is queued first. */
 void writer_stop(struct writer *writer);
 
-/* Queues `submission`. Its `done` runs once, on the writer's thread, after the outcomes are
+/* Queues `submission`. Its `done` runs once, on a thread of the writer, after the outcomes are
  * durable; the submission and its arena are borrowed until then. If the queue is full, `done` runs
  * at once with a `failure`, unless some of the submission is decided already. Any thread. */
 void writer_submit(struct writer *writer, struct submission *submission);

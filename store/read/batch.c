@@ -41,7 +41,7 @@ static enum status add_view(const struct view *view, struct buffer *response, st
     Quipu__V1__Erasure *erasure;
     enum status status = erasure_read(view->entry, &arena, &erasure, error);
     if (status == STATUS_OK)
-        wire_add_bytes_field(response, ERASURES_FIELD, message_encode(erasure, &arena));
+        message_pack_field(ERASURES_FIELD, erasure, response);
     arena_free(&arena);
     return status;
 }

@@ -41,11 +41,11 @@ static enum status start_at_version(struct store *store, uint64_t version, struc
 {
     uint64_t position;
     TRY(bounds_version(store, start, version, "after_version", &position, error));
-    if (version > start->stream_version) {
+    if (version > start->stream_end.version) {
         error_describe(error, STATUS_BEYOND_HEAD,
                        "version %" PRIu64 " lies beyond the stream's, which is %" PRIu64, version,
-                       start->stream_version);
-        error->actual_version = start->stream_version;
+                       start->stream_end.version);
+        error->actual_version = start->stream_end.version;
         return error_within(error, "after_version");
     }
     if (position > start->after)
@@ -60,8 +60,8 @@ enum status bounds_start(struct store *store, const struct start_request *reques
     TRY(select_events(store->log, request, arena, &start->query, error));
     const struct query_term *stream = query_stream(&start->query);
     if (stream != NULL)
-        TRY(locate_stream_version(store->log, stream->term, start->head.position,
-                                  &start->stream_version, error));
+        TRY(locate_stream_end(store->log, stream->term, start->head.position, &start->stream_end,
+                              error));
     TRY(start_at_position(store->log, request, start, error));
     if (request->after_version > 0)
         TRY(start_at_version(store, request->after_version, start, error));
@@ -75,7 +75,7 @@ enum status bounds_version(struct store *store, const struct start *start, uint6
     if (stream == NULL)
         return error_invalid(error, field, "needs a single stream");
     *position = version == 0 ? 0 : start->head.position;
-    if (version == 0 || version > start->stream_version)
+    if (version == 0 || version > start->stream_end.version)
         return STATUS_OK;
     return locate_version(store->log, stream, version, start->head.position, position, error);
 }

@@ -16,7 +16,7 @@ struct start_request {
 struct start {
     struct head head;
     struct query query;
-    uint64_t stream_version; /* at `head`, if the query keeps to one stream */
+    struct posting stream_end; /* at `head`, if the query keeps to one stream */
     uint64_t after;
 };
 

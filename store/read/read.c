@@ -86,6 +86,7 @@ static enum status start(struct reading *reading, struct error *error)
         end_by(&window, position);
     }
     reading->cursor = cursor_over(reading->store, &reading->start.query, window);
+    reading->cursor.scan.last_record = reading->start.stream_end.record;
     if (request->backwards)
         reading->cursor.scan.direction = DB_BACKWARDS;
     if (request->limit > 0)
@@ -114,7 +115,7 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
     Quipu__V1__ReadResponse rest = QUIPU__V1__READ_RESPONSE__INIT;
     rest.head = head->position;
     rest.checkpoint = checkpoint;
-    rest.stream_version = reading->start.stream_version;
+    rest.stream_version = reading->start.stream_end.version;
     message_pack(&rest, response);
     return STATUS_OK;
 }

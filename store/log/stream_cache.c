@@ -1,0 +1,114 @@
+#include "store/log/stream_cache.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <utlist.h>
+
+#include "base/memory.h"
+
+enum {
+    BUCKET_COUNT = 32768
+};
+
+struct cached {
+    struct stream_prefix prefix;
+    atomic_size_t references;
+    struct term stream;
+    struct cached *in_bucket;
+    struct cached *prev, *next; /* by last use, the oldest first */
+    uint8_t bytes[];
+};
+
+struct stream_cache {
+    pthread_mutex_t lock;
+    size_t bytes;
+    size_t max_bytes;
+    struct cached *by_use;
+    struct cached *buckets[BUCKET_COUNT];
+};
+
+struct stream_cache *stream_cache_new(size_t max_bytes)
+{
+    struct stream_cache *cache = memory_new(1, sizeof *cache);
+    pthread_mutex_init(&cache->lock, NULL);
+    cache->max_bytes = max_bytes;
+    return cache;
+}
+
+/* The link that points to the stream's prefix, or to nothing. */
+static struct cached **link_to(struct stream_cache *cache, struct term stream)
+{
+    struct cached **link = &cache->buckets[term_bucket(stream) % BUCKET_COUNT];
+    while (*link != NULL && !term_equals((*link)->stream, stream))
+        link = &(*link)->in_bucket;
+    return link;
+}
+
+static void drop(struct stream_cache *cache, struct cached *cached)
+{
+    *link_to(cache, cached->stream) = cached->in_bucket;
+    DL_DELETE(cache->by_use, cached);
+    cache->bytes -= sizeof *cached + cached->prefix.entries.size;
+    stream_cache_release(&cached->prefix);
+}
+
+static void shrink_to(struct stream_cache *cache, size_t bytes)
+{
+    struct cached *oldest;
+    struct cached *next;
+    DL_FOREACH_SAFE(cache->by_use, oldest, next)
+    {
+        if (cache->bytes <= bytes)
+            break;
+        drop(cache, oldest);
+    }
+}
+
+void stream_cache_free(struct stream_cache *cache)
+{
+    shrink_to(cache, 0);
+    pthread_mutex_destroy(&cache->lock);
+    free(cache);
+}
+
+const struct stream_prefix *stream_cache_get(struct stream_cache *cache, struct term stream)
+{
+    pthread_mutex_lock(&cache->lock);
+    struct cached *cached = *link_to(cache, stream);
+    if (cached != NULL) {
+        cached->references++;
+        DL_DELETE(cache->by_use, cached);
+        DL_APPEND(cache->by_use, cached);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return cached != NULL ? &cached->prefix : NULL;
+}
+
+void stream_cache_release(const struct stream_prefix *prefix)
+{
+    struct cached *cached = (struct cached *)prefix;
+    if (cached != NULL && --cached->references == 0)
+        free(cached);
+}
+
+void stream_cache_put(struct stream_cache *cache, struct term stream, struct span start,
+                      struct span more, uint64_t record)
+{
+    size_t size = start.size + more.size;
+    struct cached *cached = memory_resize(NULL, sizeof *cached + size);
+    *cached = (struct cached){{span_of(cached->bytes, size), record}, 1, .stream = stream};
+    if (start.size > 0)
+        memcpy(cached->bytes, start.data, start.size);
+    memcpy(cached->bytes + start.size, more.data, more.size);
+
+    pthread_mutex_lock(&cache->lock);
+    struct cached *old = *link_to(cache, stream);
+    if (old != NULL)
+        drop(cache, old);
+    *link_to(cache, stream) = cached;
+    DL_APPEND(cache->by_use, cached);
+    cache->bytes += sizeof *cached + size;
+    shrink_to(cache, cache->max_bytes);
+    pthread_mutex_unlock(&cache->lock);
+}

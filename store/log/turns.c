@@ -1,0 +1,147 @@
+#include "store/log/turns.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum {
+    QUEUE_BYTES = 64 * 1024 * 1024,
+    GROUP_BYTES = 1024 * 1024
+};
+
+/* Less than this waits for the sync under way, as small groups make small records and many syncs.
+ */
+enum {
+    OVERLAP_BYTES = 256 * 1024
+};
+
+struct turns {
+    pthread_mutex_t lock;
+    pthread_cond_t may_take;
+    pthread_cond_t has_finished;
+
+    struct submission *first;
+    struct submission **end;
+    size_t waiting_bytes;
+    size_t held_bytes; /* those, and the groups under way */
+
+    uint64_t started;
+    uint64_t finished;
+    bool is_deciding;
+    size_t waiting_alone;
+    bool stopping;
+};
+
+struct turns *turns_new(void)
+{
+    struct turns *turns = memory_new(1, sizeof *turns);
+    pthread_mutex_init(&turns->lock, NULL);
+    pthread_cond_init(&turns->may_take, NULL);
+    pthread_cond_init(&turns->has_finished, NULL);
+    turns->end = &turns->first;
+    return turns;
+}
+
+void turns_free(struct turns *turns)
+{
+    pthread_cond_destroy(&turns->has_finished);
+    pthread_cond_destroy(&turns->may_take);
+    pthread_mutex_destroy(&turns->lock);
+    free(turns);
+}
+
+static bool may_take(const struct turns *turns)
+{
+    return turns->first != NULL && !turns->is_deciding && turns->waiting_alone == 0 &&
+           (turns->started == turns->finished || turns->waiting_bytes >= OVERLAP_BYTES);
+}
+
+static void unlock_and_offer(struct turns *turns)
+{
+    bool has_offer = may_take(turns);
+    pthread_mutex_unlock(&turns->lock);
+    if (has_offer)
+        pthread_cond_signal(&turns->may_take);
+}
+
+bool turns_queue(struct turns *turns, struct submission *submission)
+{
+    submission->next = NULL;
+    submission->queued_bytes = submission->arena->size;
+    pthread_mutex_lock(&turns->lock);
+    bool fits = turns->held_bytes < QUEUE_BYTES || submission->decided > 0;
+    if (fits) {
+        turns->held_bytes += submission->queued_bytes;
+        turns->waiting_bytes += submission->queued_bytes;
+        *turns->end = submission;
+        turns->end = &submission->next;
+    }
+    unlock_and_offer(turns);
+    return fits;
+}
+
+bool turns_take(struct turns *turns, struct turn *turn)
+{
+    pthread_mutex_lock(&turns->lock);
+    while (!may_take(turns) && !(turns->stopping && turns->first == NULL))
+        pthread_cond_wait(&turns->may_take, &turns->lock);
+    *turn = (struct turn){.number = turns->started, .group = turns->first};
+    if (turn->group != NULL) {
+        turns->started++;
+        turns->is_deciding = true;
+    }
+    struct submission **end = &turn->group;
+    for (; *end != NULL && turn->bytes < GROUP_BYTES; end = &(*end)->next)
+        turn->bytes += (*end)->queued_bytes;
+    turns->waiting_bytes -= turn->bytes;
+    turns->first = *end;
+    *end = NULL;
+    if (turns->first == NULL)
+        turns->end = &turns->first;
+    if (turns->stopping)
+        pthread_cond_broadcast(&turns->may_take);
+    pthread_mutex_unlock(&turns->lock);
+    return turn->group != NULL;
+}
+
+void turns_advance(struct turns *turns, const struct turn *turn)
+{
+    pthread_mutex_lock(&turns->lock);
+    turns->is_deciding = false;
+    while (turns->finished != turn->number)
+        pthread_cond_wait(&turns->has_finished, &turns->lock);
+    unlock_and_offer(turns);
+}
+
+struct turn turns_take_alone(struct turns *turns)
+{
+    pthread_mutex_lock(&turns->lock);
+    turns->waiting_alone++;
+    while (turns->started != turns->finished)
+        pthread_cond_wait(&turns->has_finished, &turns->lock);
+    turns->waiting_alone--;
+    turns->is_deciding = true;
+    struct turn turn = {.number = turns->started++};
+    pthread_mutex_unlock(&turns->lock);
+    return turn;
+}
+
+void turns_finish(struct turns *turns, const struct turn *turn)
+{
+    pthread_mutex_lock(&turns->lock);
+    turns->finished++;
+    turns->held_bytes -= turn->bytes;
+    if (turn->group == NULL)
+        turns->is_deciding = false;
+    pthread_cond_broadcast(&turns->has_finished);
+    unlock_and_offer(turns);
+}
+
+void turns_stop(struct turns *turns)
+{
+    pthread_mutex_lock(&turns->lock);
+    turns->stopping = true;
+    pthread_cond_broadcast(&turns->may_take);
+    pthread_mutex_unlock(&turns->lock);
+}
