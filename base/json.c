@@ -195,8 +195,8 @@ void json_add_string(struct buffer *output, struct span text)
     buffer_add_byte(output, '"');
     size_t copied = 0;
     for (size_t at = 0, size; at < text.size; at += size) {
-        ucs4_t character;
-        size = (size_t)u8_mbtouc(&character, text.data + at, text.size - at);
+        ucs4_t character = text.data[at];
+        size = character < 0x80 ? 1 : (size_t)u8_mbtouc(&character, text.data + at, text.size - at);
         if (character != '"' && character != '\\' && !text_is_control(character))
             continue;
         buffer_add(output, span_of(text.data + copied, at - copied));

@@ -25,7 +25,8 @@ struct wire_field {
     struct span bytes; /* of the others */
 };
 
-static inline bool wire_read_varint(struct span *input, uint64_t *value)
+__attribute__((always_inline)) static inline bool wire_read_varint(struct span *input,
+                                                                   uint64_t *value)
 {
     if (input->size > 0 && input->data[0] < 0x80) {
         *value = input->data[0];
@@ -60,7 +61,8 @@ static inline bool wire_read_bytes(struct span *input, struct span *bytes)
     return wire_read_varint(input, &size) && wire_read_fixed(input, size, bytes);
 }
 
-static inline bool wire_read_field(struct span *input, struct wire_field *field)
+__attribute__((always_inline)) static inline bool wire_read_field(struct span *input,
+                                                                  struct wire_field *field)
 {
     uint64_t tag;
     if (!wire_read_varint(input, &tag) || tag < 8 || tag > UINT32_MAX)

@@ -67,7 +67,8 @@ static inline bool take_tag(struct span *fields, enum event_field number, enum w
     return true;
 }
 
-static inline bool take_bytes(struct span *fields, enum event_field number, struct span *bytes)
+__attribute__((always_inline)) static inline bool
+take_bytes(struct span *fields, enum event_field number, struct span *bytes)
 {
     *bytes = (struct span){0};
     return take_tag(fields, number, WIRE_BYTES) && wire_read_bytes(fields, bytes);

@@ -3,10 +3,13 @@
 enum status locate_stream_end(struct log *log, struct term stream, uint64_t head,
                               struct posting *last, struct error *error)
 {
+    if (stream_cache_get_end(log_stream_cache(log), stream, head, last))
+        return STATUS_OK;
     struct postings streams = {.db = log_db(log), .family = FAMILY_STREAMS};
-
     enum status status = postings_seek(&streams, stream, head, DB_BACKWARDS, last, error);
     last->copied = (struct span){0};
+    if (status == STATUS_OK)
+        stream_cache_put_end(log_stream_cache(log), stream, head, *last);
     postings_close(&streams);
     return status;
 }

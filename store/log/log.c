@@ -1,6 +1,7 @@
 #include "store/log/log.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -29,8 +30,10 @@ struct log {
     pthread_mutex_t head_lock;
     struct head head;
 
-    /* For the thread that commits. */
+    /* For the threads that commit. */
     int answered_file;
+    _Atomic uint64_t written_position;
+    uint64_t synced_position;
 
     struct indexer *indexer;
     struct db_batch *batch;
@@ -305,12 +308,21 @@ enum status log_write(struct log *log, const struct records *records, struct com
         db_put(log->batch, FAMILY_LOG, record_key(key, record.head.position), record.bytes);
         TRY(indexer_apply(log->indexer, &record, log->batch, &commit->touched, error));
     }
-    return commit->has_records ? write_batch(log, DB_UNSYNCED, error) : STATUS_OK;
+    if (commit->has_records)
+        TRY(write_batch(log, DB_UNSYNCED, error));
+    log->written_position = commit->head.position;
+    return STATUS_OK;
 }
 
 enum status log_sync(struct log *log, const struct commit *commit, struct error *error)
 {
-    return commit->has_records ? db_sync(log->db, error) : STATUS_OK;
+    if (!commit->has_records || commit->head.position <= log->synced_position)
+        return STATUS_OK;
+    /* It covers the later commits that are written by now. */
+    uint64_t written = log->written_position;
+    TRY(db_sync(log->db, error));
+    log->synced_position = written;
+    return STATUS_OK;
 }
 
 void log_publish(struct log *log, struct commit *commit)
@@ -318,12 +330,14 @@ void log_publish(struct log *log, struct commit *commit)
     if (!commit->has_records)
         return;
     commit->has_records = false;
+    const struct term *terms = BUFFER_ITEMS(&commit->touched, struct term);
+    size_t count = BUFFER_COUNT(&commit->touched, struct term);
     answered_note(log->answered_file, commit->head.position);
+    stream_cache_forget_ends(log->stream_cache, terms, count, commit->head.position);
     pthread_mutex_lock(&log->head_lock);
     log->head = commit->head;
     pthread_mutex_unlock(&log->head_lock);
-    watches_notify(log->watches, BUFFER_ITEMS(&commit->touched, struct term),
-                   BUFFER_COUNT(&commit->touched, struct term));
+    watches_notify(log->watches, terms, count);
 }
 
 void log_flush(struct log *log)

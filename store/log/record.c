@@ -19,9 +19,11 @@ enum {
     SIZE_BYTES = 8
 };
 
-/* Larger records mean fewer keys to write, and more to load for one event found by an index. */
+/* Larger records mean fewer keys to write, and more to load for one event found by an index.
+ * A record grows past the target to keep an append in one piece. */
 enum {
-    RECORD_TARGET_BYTES = 32 * 1024
+    RECORD_TARGET_BYTES = 32 * 1024,
+    RECORD_MAX_BYTES = 64 * 1024
 };
 
 enum {
@@ -82,9 +84,10 @@ static void advance(struct head *head, const struct entry_parts *parts)
 
 void records_add(struct records *records, const struct entry_parts *parts)
 {
-    if (records->is_open &&
-        last_size(records) + parts->body.size + parts->data.size > RECORD_TARGET_BYTES)
+    size_t room = records->is_inside_append ? RECORD_MAX_BYTES : RECORD_TARGET_BYTES;
+    if (records->is_open && last_size(records) + parts->body.size + parts->data.size > room)
         records_close(records);
+    records->is_inside_append = parts->position < parts->append_end;
     if (!records->is_open) {
         records->is_open = true;
         records->last_start = records->bytes.size;

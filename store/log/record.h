@@ -47,6 +47,7 @@ struct records {
     struct buffer bytes;
     size_t last_start;
     bool is_open;
+    bool is_inside_append;
 };
 
 /* Adds the entry at the next position, and starts a new record when the last has grown large. */

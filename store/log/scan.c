@@ -147,6 +147,10 @@ static void take_record(struct scan *scan, const struct record *record)
 {
     scan->entries = record->entries;
     scan->covered = (struct window){record->first_position - 1, record->head.position};
+    /* Positions in a record are consecutive, so those before the window need no decoding. */
+    for (uint64_t position = record->first_position;
+         position <= scan->window.after && entry_skip(&scan->entries, &scan->entry); position++)
+        continue;
 }
 
 static struct span cached_entries(const struct scan *scan)

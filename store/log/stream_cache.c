@@ -8,7 +8,7 @@
 #include "base/memory.h"
 
 enum {
-    BUCKET_COUNT = 32768
+    BUCKET_COUNT = 65536
 };
 
 struct cached {
@@ -20,12 +20,20 @@ struct cached {
     uint8_t bytes[];
 };
 
+struct known_end {
+    struct term stream;
+    uint64_t record;
+    uint64_t version;
+    uint64_t changed_at; /* the last head that brought an event with a term of this bucket */
+};
+
 struct stream_cache {
     pthread_mutex_t lock;
     size_t bytes;
     size_t max_bytes;
     struct cached *by_use;
     struct cached *buckets[BUCKET_COUNT];
+    struct known_end ends[BUCKET_COUNT];
 };
 
 struct stream_cache *stream_cache_new(size_t max_bytes)
@@ -110,5 +118,43 @@ void stream_cache_put(struct stream_cache *cache, struct term stream, struct spa
     DL_APPEND(cache->by_use, cached);
     cache->bytes += sizeof *cached + size;
     shrink_to(cache, cache->max_bytes);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+static struct known_end *end_of(struct stream_cache *cache, struct term stream)
+{
+    return &cache->ends[term_bucket(stream) % BUCKET_COUNT];
+}
+
+bool stream_cache_get_end(struct stream_cache *cache, struct term stream, uint64_t head,
+                          struct posting *end)
+{
+    pthread_mutex_lock(&cache->lock);
+    struct known_end known = *end_of(cache, stream);
+    pthread_mutex_unlock(&cache->lock);
+    *end = (struct posting){.record = known.record, .version = known.version};
+    return term_equals(known.stream, stream) && known.record <= head;
+}
+
+void stream_cache_put_end(struct stream_cache *cache, struct term stream, uint64_t head,
+                          struct posting end)
+{
+    pthread_mutex_lock(&cache->lock);
+    struct known_end *known = end_of(cache, stream);
+    if (known->changed_at <= head)
+        *known = (struct known_end){stream, end.record, end.version, known->changed_at};
+    pthread_mutex_unlock(&cache->lock);
+}
+
+void stream_cache_forget_ends(struct stream_cache *cache, const struct term *terms, size_t count,
+                              uint64_t head)
+{
+    pthread_mutex_lock(&cache->lock);
+    for (size_t i = 0; i < count; i++) {
+        struct known_end *known = end_of(cache, terms[i]);
+        known->changed_at = head;
+        if (term_equals(known->stream, terms[i]))
+            known->stream = (struct term){0};
+    }
     pthread_mutex_unlock(&cache->lock);
 }

@@ -1,10 +1,10 @@
-/* The first entries of streams that were loaded lately, in one piece each. A stream is mostly
- * loaded again before its next append, and stepping through RocksDB for each event costs more than
- * all the rest of a load. Stored entries never change, so nothing here goes stale, and they hold
- * only ciphertext. Any thread. */
+/* The streams that were loaded lately: where they end, and their first entries in one piece. A
+ * stream is mostly loaded again before its next append, and stepping through RocksDB for each event
+ * costs more than all the rest of a load. Stored entries never change, so only an end can go stale,
+ * and they hold only ciphertext. Any thread. */
 #pragma once
 
-#include "store/log/term.h"
+#include "store/log/postings.h"
 
 struct stream_cache;
 
@@ -28,3 +28,15 @@ void stream_cache_release(const struct stream_prefix *prefix);
 /* Keeps a copy of `start` followed by `more`, which end at `record`. */
 void stream_cache_put(struct stream_cache *cache, struct term stream, struct span start,
                       struct span more, uint64_t record);
+
+/* The stream's last posting as of the position `head`, if that is known. */
+bool stream_cache_get_end(struct stream_cache *cache, struct term stream, uint64_t head,
+                          struct posting *end);
+
+/* `end` was the last at `head`. Ignored if the stream may have grown since. */
+void stream_cache_put_end(struct stream_cache *cache, struct term stream, uint64_t head,
+                          struct posting end);
+
+/* Call it before the head moves to `head`, with the terms of the records up to there. */
+void stream_cache_forget_ends(struct stream_cache *cache, const struct term *terms, size_t count,
+                              uint64_t head);

@@ -7,7 +7,7 @@
 
 enum {
     QUEUE_BYTES = 64 * 1024 * 1024,
-    GROUP_BYTES = 1024 * 1024
+    GROUP_BYTES = 512 * 1024
 };
 
 /* Less than this waits for the sync under way, as small groups make small records and many syncs.

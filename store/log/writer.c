@@ -9,9 +9,9 @@
 #include "store/log/decide.h"
 #include "store/log/turns.h"
 
-/* One for each stage of a commit. */
+/* One to decide, one to sync, and the others to hold groups that the next sync will cover. */
 enum {
-    THREAD_COUNT = 2
+    THREAD_COUNT = 4
 };
 
 /* A commit in the hands of one thread. */

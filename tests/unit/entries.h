@@ -6,8 +6,7 @@
 #include "store/log/entry.h"
 
 /* An entry's body as protobuf-c encodes it, with a tag for each letter of `tags`. */
-static inline struct span body_of(const char *type, const char *tags, size_t data_bytes,
-                                  struct arena *arena)
+static inline struct span body_of(const char *type, const char *tags, struct arena *arena)
 {
     Quipu__V1__Event event = QUIPU__V1__EVENT__INIT;
     event.type = (char *)type;
@@ -17,7 +16,6 @@ static inline struct span body_of(const char *type, const char *tags, size_t dat
     event.tags = arena_new(arena, strlen(tags), sizeof *event.tags);
     for (; *tags != '\0'; tags++)
         event.tags[event.n_tags++] = arena_text(arena, span_of(tags, 1));
-    event.data = message_bytes(span_of(arena_new(arena, data_bytes, 1), data_bytes));
 
     uint8_t *bytes = arena_allocate(arena, quipu__v1__event__get_packed_size(&event));
     return span_of(bytes, quipu__v1__event__pack(&event, bytes));

@@ -36,8 +36,7 @@ static struct query either(Quipu__V1__QueryItem *first, Quipu__V1__QueryItem *se
 
 static bool matches(struct query query, const char *stream, const char *type, const char *tags)
 {
-    struct entry_parts parts = {.stream = span_text(stream),
-                                .body = body_of(type, tags, 0, &arena)};
+    struct entry_parts parts = {.stream = span_text(stream), .body = body_of(type, tags, &arena)};
     struct buffer bytes = {0};
     entry_write(&bytes, &parts);
     struct span entries = buffer_span(&bytes);

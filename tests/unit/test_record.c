@@ -13,7 +13,8 @@ static struct records records_of(uint64_t count, size_t data_bytes)
             .version = position,
             .position = position,
             .recorded_at = {-5, (int32_t)position},
-            .body = body_of("Added", "xy", data_bytes, &arena),
+            .body = body_of("Added", "xy", &arena),
+            .data = span_of(arena_new(&arena, data_bytes, 1), data_bytes),
             .key = position == 1 ? BYTES("once") : BYTES(""),
             .append_end = count,
         };

@@ -69,7 +69,7 @@ WORKLOADS = (
     Workload("append-1x1", partial(append, writers=1, events=1)),
     Workload("append-64x1", partial(append, writers=64, events=1, library=True)),
     Workload("append-64x1-unary", partial(append, writers=64, events=1)),
-    Workload("append-64x64", partial(append, writers=64, events=64)),
+    Workload("append-64x64", partial(append, writers=64, events=64, library=True)),
     Workload("load-100", partial(load, readers=8)),
     Workload("replay", replay),
 )
