@@ -19,6 +19,8 @@ struct feed {
     void (*close)(struct feed *feed);
 
     enum feed_state state;
+    /* True if the first `next` is short, and will most likely find all it needs in memory. */
+    bool starts_quickly;
     int64_t due_ms; /* on the clock of `monotonic_ms` */
 
     /* Set by the caller before the first `next`. Any thread may call it. */

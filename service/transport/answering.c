@@ -96,5 +96,11 @@ void answer_with_feed(struct call *call, struct feed *feed)
     feed->wake = call_wake;
     feed->context = call;
     call_attach(call, streaming, pump, close_feed);
-    pump(call);
+    if (!feed->starts_quickly) {
+        pump(call);
+        return;
+    }
+    /* The trip to the pool and back would take longer than the work. */
+    produce(call);
+    deliver(call);
 }

@@ -136,6 +136,17 @@ bool stream_cache_get_end(struct stream_cache *cache, struct term stream, uint64
     return term_equals(known.stream, stream) && known.record <= head;
 }
 
+bool stream_cache_has_all(struct stream_cache *cache, struct term stream, uint64_t head)
+{
+    struct posting end;
+    if (!stream_cache_get_end(cache, stream, head, &end))
+        return false;
+    const struct stream_prefix *prefix = stream_cache_get(cache, stream);
+    bool has_all = prefix != NULL && prefix->record == end.record;
+    stream_cache_release(prefix);
+    return has_all;
+}
+
 void stream_cache_put_end(struct stream_cache *cache, struct term stream, uint64_t head,
                           struct posting end)
 {

@@ -33,6 +33,9 @@ void stream_cache_put(struct stream_cache *cache, struct term stream, struct spa
 bool stream_cache_get_end(struct stream_cache *cache, struct term stream, uint64_t head,
                           struct posting *end);
 
+/* True if the cache has all of the stream as of `head`. */
+bool stream_cache_has_all(struct stream_cache *cache, struct term stream, uint64_t head);
+
 /* `end` was the last at `head`. Ignored if the stream may have grown since. */
 void stream_cache_put_end(struct stream_cache *cache, struct term stream, uint64_t head,
                           struct posting end);

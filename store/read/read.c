@@ -120,11 +120,24 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
     return STATUS_OK;
 }
 
+/* The plain load of a stream that was loaded a moment ago. */
+static bool is_cached(struct store *store, const Quipu__V1__ReadRequest *request)
+{
+    Quipu__V1__ReadRequest plain = QUIPU__V1__READ_REQUEST__INIT;
+    plain.stream = request->stream;
+    struct term stream = term_of(log_term_key(store->log), TERM_STREAM, span_text(request->stream));
+    return quipu__v1__read_request__get_packed_size(request) ==
+               quipu__v1__read_request__get_packed_size(&plain) &&
+           stream_cache_has_all(log_stream_cache(store->log), stream,
+                                log_head(store->log).position);
+}
+
 struct feed *read_feed(struct store *store, const Quipu__V1__ReadRequest *request,
                        struct arena *arena)
 {
     struct reading *reading = arena_allocate(arena, sizeof *reading);
     *reading =
         (struct reading){.feed.next = next, .store = store, .request = request, .arena = arena};
+    reading->feed.starts_quickly = is_cached(store, request);
     return &reading->feed;
 }
