@@ -139,9 +139,8 @@ static enum status start_file(const char *path, const struct secret *master,
 static enum status read_header(struct key_file *file, const char *path, struct error *error)
 {
     struct stat about;
-    if (fstat(file->descriptor, &about) != 0 || ((about.st_mode & (S_IRWXG | S_IRWXO)) != 0 &&
-                                                 fchmod(file->descriptor, S_IRUSR | S_IWUSR) != 0))
-        return error_system(error, "cannot keep %s to its owner", path);
+    if (fstat(file->descriptor, &about) != 0)
+        return error_system(error, "cannot read %s", path);
     file->room = (uint32_t)(about.st_size / KEY_SLOT_BYTES);
 
     uint8_t bytes[KEY_SLOT_BYTES];
@@ -197,7 +196,7 @@ enum status key_file_each(const struct key_file *file, slot_fn *visit, void *con
 static char *draft_path(const char *path)
 {
     struct buffer draft = {0};
-    buffer_printf(&draft, "%s.new", path);
+    buffer_printf(&draft, "%s.draft", path);
     return buffer_text(&draft);
 }
 

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "crypto/master.h"
@@ -17,7 +18,7 @@ static struct paths paths_in(const char *folder)
     struct paths paths;
     snprintf(paths.keys, PATH_MAX, "%s/keys", folder);
     snprintf(paths.master, PATH_MAX, "%s/master.key", folder);
-    snprintf(paths.next_master, PATH_MAX, "%s/master.key.new", folder);
+    snprintf(paths.next_master, PATH_MAX, "%s/master.key.draft", folder);
     return paths;
 }
 
@@ -49,6 +50,16 @@ enum status key_folder_create(const char *folder, const struct secret *outside,
     return status;
 }
 
+/* A copied folder may have come with wider modes. */
+static enum status keep_to_owner(const char *path, struct error *error)
+{
+    struct stat about;
+    if (stat(path, &about) == 0 && (about.st_mode & (S_IRWXG | S_IRWXO)) != 0 &&
+        chmod(path, S_IRUSR | S_IWUSR) != 0)
+        return error_system(error, "cannot keep %s to its owner", path);
+    return STATUS_OK;
+}
+
 static enum status open_with_file(const struct paths *paths, const char *master_path,
                                   struct secret *master, struct key_file *file, struct error *error)
 {
@@ -67,6 +78,7 @@ static enum status open_with_own(const struct paths *paths, struct secret *maste
                          "the master key is missing: there is no %s, and neither "
                          "--master-key-file nor --master-key-command is given",
                          paths->master);
+    TRY(keep_to_owner(paths->master, error));
     TRY(open_with_file(paths, paths->master, master, file, error));
     return file_remove(paths->next_master, error);
 }
@@ -76,6 +88,7 @@ enum status key_folder_open(const char *folder, const struct secret *outside, st
 {
     struct paths paths = paths_in(folder);
     *file = (struct key_file){.descriptor = -1};
+    TRY(keep_to_owner(paths.keys, error));
     if (outside != NULL)
         *master = *outside;
     enum status status = outside != NULL ? key_file_open(paths.keys, master, file, error)
@@ -98,13 +111,22 @@ static enum status refuse_damage(void *context, const struct slot *slot, struct 
                      slot->number);
 }
 
+/* The operator may have put the new key there, as it is or encrypted. */
+static enum status remove_old_master(const struct paths *paths, const struct secret *next,
+                                     struct secret *scratch, struct error *error)
+{
+    bool is_old = master_read_file(paths->master, scratch, error) == STATUS_OK &&
+                  memcmp(scratch, next, sizeof *next) != 0;
+    return is_old ? file_remove(paths->master, error) : STATUS_OK;
+}
+
 static enum status rewrap(const struct paths *paths, const struct key_file *file,
                           const struct secret *next, struct secret *made, struct error *error)
 {
     TRY(key_file_each(file, refuse_damage, NULL, error));
     if (next != NULL) {
         TRY(key_file_copy(file, paths->keys, next, error));
-        return file_remove(paths->master, error);
+        return remove_old_master(paths, next, made, error);
     }
     TRY(master_make_file(paths->next_master, made, error));
     TRY(key_file_copy(file, paths->keys, made, error));

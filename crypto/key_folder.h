@@ -1,7 +1,7 @@
 /* The keys of a data folder: the key file `keys`, and `master.key` unless the master key comes from
  * outside. The caller has locked the folder. These may block.
  *
- * Each file is written as NAME.new and renamed. A rotation renames the key file first, so after a
+ * Each file is written as NAME.draft and renamed. A rotation renames the key file first, so after a
  * crash either the old master key or the new one opens it, and the next start tidies up. */
 #pragma once
 
