@@ -179,11 +179,15 @@ enum status policies_check(const struct policy *policies, size_t count, struct e
     return STATUS_OK;
 }
 
-static bool has_path(const struct policy *policy, struct span path)
+/* True if the policy seals `path`, or a value that it lies within. */
+static bool seals_path(const struct policy *policy, struct span path)
 {
-    for (size_t i = 0; i < policy->path_count; i++)
-        if (span_equals(policy->paths[i].text, path))
+    for (size_t i = 0; i < policy->path_count; i++) {
+        struct span outer = policy->paths[i].text;
+        if (span_starts_with(path, outer) &&
+            (path.size == outer.size || path.data[outer.size] == '/'))
             return true;
+    }
     return false;
 }
 
@@ -192,7 +196,7 @@ static size_t count_covered(const struct policy *wider, const struct policy *nar
 {
     size_t covered = 0;
     for (size_t i = 0; i < narrower->path_count; i++)
-        covered += has_path(wider, narrower->paths[i].text);
+        covered += seals_path(wider, narrower->paths[i].text);
     for (size_t i = 0; i < narrower->key_count; i++)
         covered += count_keys(wider, 1, narrower->metadata_keys[i]);
     return span_equals(wider->subject, narrower->subject) ? covered : 0;

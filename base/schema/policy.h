@@ -43,7 +43,7 @@ void policy_write(const struct policy *policy, struct buffer *output);
 MUST_USE enum status policies_check(const struct policy *policies, size_t count,
                                     struct error *error);
 
-/* True if `wider` name every place that `narrower` do, under the same subjects. */
+/* True if `wider` seal every place that `narrower` do, under the same subjects. */
 bool policies_cover(const struct policy *wider, size_t wider_count, const struct policy *narrower,
                     size_t narrower_count);
 
