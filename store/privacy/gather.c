@@ -93,7 +93,10 @@ static enum status add_own(struct marking *marking, enum mark_source source,
             return error_invalid(error, "personal", "an event has at most %d paths and keys",
                                  PERSONAL_MAX_PLACES);
         struct policy *policy = arena_new(&marking->arena, 1, sizeof *policy);
-        struct mark mark = {source, i, policy, span_text(list[i]->subject)};
+        struct mark mark = {.source = source,
+                            .number = i,
+                            .policy = policy,
+                            .subject = span_text(list[i]->subject)};
         if (read_own(list[i], event_is_json(event), &marking->arena, policy, error) != STATUS_OK)
             return mark_blame(&mark, error);
         add_mark(marking, mark);
@@ -115,9 +118,8 @@ static enum status add_policies(struct marking *marking, struct rules rules,
     }
     for (size_t i = 0; i < rule->policy_count; i++) {
         struct mark mark = {.source = MARK_POLICY, .policy = &rule->policies[i]};
-        if (marks_erase_payload(event) && mark.policy->key_count == 0)
-            continue;
-        if (policy_needs_json(mark.policy) && !event_is_json(event)) {
+        if (policy_needs_json(mark.policy) && !event_is_json(event) &&
+            !marks_erase_payload(event)) {
             error_describe(error, STATUS_INVALID, "the payload must be JSON");
             return mark_blame(&mark, error);
         }

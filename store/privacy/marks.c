@@ -4,7 +4,8 @@
 #include "store/privacy/gather.h"
 
 enum {
-    MAX_VALUES = 65536
+    MAX_VALUES = 65536,
+    CHANCE_DIGITS = 6
 };
 
 struct finding {
@@ -38,11 +39,22 @@ static enum status refuse(struct finding *finding, const struct target *target, 
     return mark_blame(mark, error);
 }
 
+/* In an event that comes with erased values, a policy passes over blanks. It then needs no subject
+ * unless it finds more, as the subject's field may have been within what was erased. */
+static bool passes_over_blanks(const struct finding *finding, const struct mark *mark)
+{
+    return mark->source == MARK_POLICY && finding->event->n_erased > 0;
+}
+
 static void add_value(struct finding *finding, enum hole_kind kind, size_t place, struct span value,
                       const struct target *target)
 {
-    *BUFFER_PUSH(&finding->marking->values, struct marked_value) =
-        (struct marked_value){kind, place, value, (size_t)(target - finding->targets)};
+    struct mark *mark = &finding->marks[target->mark];
+    struct marked_value found = {kind, place, value, (size_t)(target - finding->targets)};
+    if (passes_over_blanks(finding, mark) && marked_value_is_blank(&found))
+        return;
+    mark->has_values = true;
+    *BUFFER_PUSH(&finding->marking->values, struct marked_value) = found;
 }
 
 static enum status take_found(struct finding *finding, struct target *target,
@@ -151,7 +163,7 @@ static enum status check_marks(struct finding *finding, struct span stream)
             if (mark->source != MARK_POLICY && !target->is_reached)
                 return refuse(finding, target,
                               "finds nothing in the event, so nothing would be sealed");
-        if (mark->source == MARK_POLICY)
+        if (mark->source == MARK_POLICY && (mark->has_values || !passes_over_blanks(finding, mark)))
             TRY(fill_template(finding, mark, stream, target));
         while (target < finding->targets + finding->target_count && target->is_subject)
             target++;
@@ -212,6 +224,13 @@ static bool is_text(const struct marked_value *value, struct span text)
     return span_equals(value->value, text);
 }
 
+/* A customer's number may be the same as their age or their postcode. */
+static bool may_match_by_chance(struct span subject)
+{
+    uint64_t number;
+    return subject.size == 0 || (subject.size <= CHANCE_DIGITS && json_uint64(subject, &number));
+}
+
 static enum status check_values(struct finding *finding)
 {
     const struct marking *marking = finding->marking;
@@ -222,7 +241,8 @@ static enum status check_values(struct finding *finding)
             return refuse(finding, target, "must be null or empty, as it is erased");
         bool is_subject = false;
         for (size_t j = 0; j < BUFFER_COUNT(&marking->marks, struct mark); j++)
-            is_subject |= is_text(value, finding->marks[j].subject);
+            is_subject |= is_text(value, finding->marks[j].subject) &&
+                          !may_match_by_chance(finding->marks[j].subject);
         for (size_t j = 0; j < finding->target_count && value->kind == HOLE_VALUE; j++)
             is_subject |= finding->targets[j].subject_value.data == value->value.data;
         if (is_subject)

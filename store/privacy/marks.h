@@ -17,7 +17,8 @@ struct mark {
     enum mark_source source;
     size_t number; /* in the event's list, for errors */
     const struct policy *policy;
-    struct span subject;
+    struct span subject; /* empty for a policy that has nothing left to seal in an import */
+    bool has_values;
 };
 
 /* One path or metadata key of a mark, or one field of its subject. */
