@@ -7,6 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness.faults import flip_middle_byte
+from harness.personal import (
+    EMAIL,
+    damage_slot,
+    every_read,
+    places_holding,
+    signed_up,
+    wrapped_key,
+)
 from harness.server import failed_start
 from harness.store import (
     Conflict,
@@ -183,6 +191,48 @@ def test_exact_on_the_json_test_suite(store, shared_data):
     assert len(documents) == 95
     store.append("suite-1", [event(data=document) for document in documents])
     assert [e.data for e in store.read("suite-1")] == documents
+
+
+def test_forgotten(store, server):
+    def check_that_nothing_is_left():
+        for events in every_read(store, "user-1", "person-1"):
+            assert [e.data for e in events] == [b'{"email": null}'] * 2
+        assert places_holding(server, EMAIL.encode()) == places_holding(server, key) == []
+
+    store.append("user-1", [signed_up("person-1", id="a label in clear")])
+    server.restart()  # so that one event is in a table, and one in the write-ahead log
+    store.append("user-1", [signed_up("person-1")])
+    for events in every_read(store, "user-1", "person-1"):
+        assert [EMAIL.encode() in e.data for e in events] == [True, True]
+    key = wrapped_key(server, "person-1")
+    assert places_holding(server, key) == ["keys"]
+    assert places_holding(server, b"a label in clear")
+    assert places_holding(server, EMAIL.encode()) == []
+
+    store.erase("person-1")
+    check_that_nothing_is_left()
+    server.kill()
+    server.start()
+    check_that_nothing_is_left()
+
+
+def test_honest_a_missing_key_is_an_error_and_never_an_erasure(store, server):
+    for number in (1, 2):
+        store.append(f"user-{number}", [signed_up(f"person-{number}")])
+    server.restart()
+    damage_slot(server, "person-1")
+    for read in (
+        store.read,
+        lambda: store.read("user-1"),
+        lambda: store.subscribe().until(2),
+        lambda: store.export_subject("person-1"),
+        lambda: store.append("user-1", [signed_up("person-1")]),
+    ):
+        with refused("DAMAGED"):
+            read()
+    assert EMAIL.encode() in store.read("user-2")[0].data
+    server.stop()
+    assert "slot 1 is missing" in failed_start("--data", server.data)
 
 
 def cut_in_half(path):

@@ -14,18 +14,21 @@ def tool(name):
     return BUILD / name
 
 
+def shim_environment(**variables):
+    """Loads tools/faults.c into a program."""
+    return variables | {
+        "LD_PRELOAD": tool("libfaults.so"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
+
+
 class Faults:
     """The switches of tools/faults.c."""
 
     def __init__(self, folder, start_server):
         folder.mkdir()
         self._folder = folder
-        env = {
-            "FAULTS_FOLDER": folder,
-            "LD_PRELOAD": tool("libfaults.so"),
-            "ASAN_OPTIONS": "verify_asan_link_order=0",
-        }
-        self.store = Store(start_server(env=env))
+        self.store = Store(start_server(env=shim_environment(FAULTS_FOLDER=folder)))
 
     @contextmanager
     def on(self, fault):
@@ -49,10 +52,17 @@ def copy_log(data, copy, *damage):
     return copy
 
 
+def flip_byte(path, offset):
+    """In place, so that a server that has the file open sees it."""
+    with path.open("r+b") as file:
+        file.seek(offset)
+        (byte,) = file.read(1)
+        file.seek(offset)
+        file.write(bytes([byte ^ 0x40]))
+
+
 def flip_middle_byte(path):
-    content = bytearray(path.read_bytes())
-    content[len(content) // 2] ^= 0x40
-    path.write_bytes(content)
+    flip_byte(path, path.stat().st_size // 2)
 
 
 class Proxy:

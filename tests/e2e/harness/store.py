@@ -8,7 +8,16 @@ import pytest
 from grpc_status import rpc_status
 
 from harness.server import PATIENCE_S, connect
-from quipu.v1 import admin_pb2, admin_pb2_grpc, event_store_pb2, event_store_pb2_grpc
+from quipu.v1 import (
+    admin_pb2,
+    admin_pb2_grpc,
+    event_store_pb2,
+    event_store_pb2_grpc,
+    privacy_pb2,
+    privacy_pb2_grpc,
+    schemas_pb2,
+    schemas_pb2_grpc,
+)
 from quipu.v1.append_pb2 import AppendCondition, AppendRequest, StreamAppend
 from quipu.v1.event_pb2 import NewEvent, Query
 from quipu.v1.failure_pb2 import Failure, Reason
@@ -26,6 +35,10 @@ CODES = {
     "OUTCOME_UNKNOWN": "UNKNOWN",
     "DAMAGED": "DATA_LOSS",
     "UNKNOWN_METHOD": "UNIMPLEMENTED",
+    "SUBJECT_ERASED": "FAILED_PRECONDITION",
+    "POLICY_UNMET": "INVALID_ARGUMENT",
+    "REPLACE_NEEDED": "FAILED_PRECONDITION",
+    "STORED_IN_CLEAR": "FAILED_PRECONDITION",
 }
 
 
@@ -214,3 +227,32 @@ class Store:
         admin = admin_pb2_grpc.AdminStub(self.channel)
         with typed_errors():
             return admin.Info(admin_pb2.InfoRequest(), timeout=PATIENCE_S)
+
+    def erase(self, subject, **fields):
+        privacy = privacy_pb2_grpc.PrivacyStub(self.channel)
+        erase = privacy_pb2.EraseRequest(subject=subject, **fields)
+        with typed_errors():
+            return privacy.Erase(erase, timeout=PATIENCE_S)
+
+    def export_subject(self, subject):
+        """All the responses, merged into one."""
+        privacy = privacy_pb2_grpc.PrivacyStub(self.channel)
+        export = privacy_pb2.ExportSubjectRequest(subject=subject)
+        merged = privacy_pb2.ExportSubjectResponse()
+        for response in Responses(privacy.ExportSubject(export, timeout=PATIENCE_S)):
+            merged.MergeFrom(response)
+        return merged
+
+    def apply(self, document, **fields):
+        """`document` is text, or a value to write as JSON. Gives the result."""
+        schemas = schemas_pb2_grpc.SchemasStub(self.channel)
+        document = document if isinstance(document, str) else json.dumps(document)
+        apply = schemas_pb2.ApplyRequest(document=document, **fields)
+        *progress, last = Responses(schemas.Apply(apply, timeout=PATIENCE_S))
+        assert [r for r in (*progress, last) if r.HasField("result")] == [last]
+        return last.result
+
+    def schemas(self):
+        schemas = schemas_pb2_grpc.SchemasStub(self.channel)
+        with typed_errors():
+            return schemas.List(schemas_pb2.ListRequest(), timeout=PATIENCE_S)

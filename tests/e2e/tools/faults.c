@@ -1,14 +1,20 @@
 /* Loaded into quipud with LD_PRELOAD, to play a bad disk and a bad clock. A test switches a fault
  * on by making a file in the folder that FAULTS_FOLDER names:
  *
- *   hold-sync    syncs of the write-ahead log wait while it exists, and make the file `held`
- *   fail-sync    syncs of the write-ahead log fail
- *   clock-back   the time of day is an hour earlier
+ *   hold-sync       syncs of the write-ahead log wait while it exists, and make the file `held`
+ *   fail-sync       syncs of the write-ahead log fail
+ *   hold-key-sync   these two do the same to syncs of the key file
+ *   fail-key-sync
+ *   clock-back      the time of day is an hour earlier
+ *
+ * With FAULTS_DIE_AT=N, the process is killed just before its Nth pwrite, sync, rename or unlink.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,12 +23,22 @@
 #include <unistd.h>
 
 static int folder = -1;
+static atomic_long steps_left;
 
-__attribute__((constructor)) static void open_folder(void)
+__attribute__((constructor)) static void read_settings(void)
 {
     const char *path = getenv("FAULTS_FOLDER");
     if (path != NULL)
         folder = open(path, O_DIRECTORY);
+    const char *step = getenv("FAULTS_DIE_AT");
+    if (step != NULL)
+        steps_left = strtol(step, NULL, 10);
+}
+
+static void take_step(void)
+{
+    if (--steps_left == 0)
+        raise(SIGKILL);
 }
 
 static bool is_on(const char *fault)
@@ -30,25 +46,30 @@ static bool is_on(const char *fault)
     return faccessat(folder, fault, F_OK, 0) == 0;
 }
 
-static bool is_write_ahead_log(int file)
+static bool is_named(int file, const char *pattern)
 {
     char link[32];
     char path[PATH_MAX] = {0};
     snprintf(link, sizeof link, "/proc/self/fd/%d", file);
-    return readlink(link, path, sizeof path - 1) > 0 && fnmatch("*/db/*.log", path, 0) == 0;
+    return readlink(link, path, sizeof path - 1) > 0 && fnmatch(pattern, path, 0) == 0;
+}
+
+static bool holds_then_fails(const char *hold, const char *fail)
+{
+    if (is_on(hold))
+        close(openat(folder, "held", O_CREAT, 0600));
+    while (is_on(hold))
+        usleep(5000);
+    return is_on(fail);
 }
 
 static int sync_badly(long call, int file)
 {
-    if (is_write_ahead_log(file)) {
-        if (is_on("hold-sync"))
-            close(openat(folder, "held", O_CREAT, 0600));
-        while (is_on("hold-sync"))
-            usleep(5000);
-        if (is_on("fail-sync")) {
-            errno = EIO;
-            return -1;
-        }
+    take_step();
+    if ((is_named(file, "*/db/*.log") && holds_then_fails("hold-sync", "fail-sync")) ||
+        (is_named(file, "*/keys") && holds_then_fails("hold-key-sync", "fail-key-sync"))) {
+        errno = EIO;
+        return -1;
     }
     return (int)syscall(call, file);
 }
@@ -62,6 +83,24 @@ int fdatasync(int file)
 int fsync(int file)
 {
     return sync_badly(SYS_fsync, file);
+}
+
+ssize_t pwrite(int file, const void *bytes, size_t size, off_t offset)
+{
+    take_step();
+    return syscall(SYS_pwrite64, file, bytes, size, offset);
+}
+
+int rename(const char *from, const char *to)
+{
+    take_step();
+    return renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
+int unlink(const char *path)
+{
+    take_step();
+    return unlinkat(AT_FDCWD, path, 0);
 }
 
 int clock_gettime(clockid_t clock, struct timespec *now)
