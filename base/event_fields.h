@@ -20,6 +20,8 @@ enum event_field {
     EVENT_PERSONAL,
     EVENT_ERASED,
     EVENT_WITHHELD,
+    EVENT_STORED_SCHEMA_VERSION,
+    EVENT_UPCAST_ERROR,
 };
 
 enum {

@@ -45,6 +45,7 @@ static const struct {
     MEANS(POLICY_UNMET, INVALID_ARGUMENT),
     MEANS(REPLACE_NEEDED, FAILED_PRECONDITION),
     MEANS(STORED_IN_CLEAR, FAILED_PRECONDITION),
+    MEANS(UPCAST_FAILED, FAILED_PRECONDITION),
 };
 
 Quipu__V1__Failure *failure_of(const struct error *error, struct arena *arena)

@@ -48,20 +48,24 @@ const char *json_kind_name(enum json_kind kind)
     return names[kind];
 }
 
-static const uint8_t *after_string(const uint8_t *at)
+static const uint8_t *after_string(const uint8_t *at, const uint8_t *end)
 {
-    for (at++; *at != '"'; at++)
-        if (*at == '\\')
-            at++;
+    /* The closing quote is the first that an even number of backslashes comes before. */
+    for (bool is_escaped = true; is_escaped;) {
+        at = memchr(at + 1, '"', (size_t)(end - at - 1));
+        is_escaped = false;
+        for (const uint8_t *before = at - 1; *before == '\\'; before--)
+            is_escaped = !is_escaped;
+    }
     return at + 1;
 }
 
-static const uint8_t *after_container(const uint8_t *at)
+static const uint8_t *after_container(const uint8_t *at, const uint8_t *end)
 {
     int depth = 0;
     do {
         if (*at == '"') {
-            at = after_string(at);
+            at = after_string(at, end);
             continue;
         }
         depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
@@ -84,9 +88,9 @@ bool json_next_element(struct json_walk *walk, struct span *value)
         return false;
     const uint8_t *start = at;
     if (*at == '"')
-        at = after_string(at);
+        at = after_string(at, walk->end);
     else if (*at == '{' || *at == '[')
-        at = after_container(at);
+        at = after_container(at, walk->end);
     else
         while (at < walk->end && !is_space(*at) && *at != ',' && *at != '}' && *at != ']')
             at++;

@@ -28,6 +28,7 @@ enum status {
     STATUS_POLICY_UNMET,
     STATUS_REPLACE_NEEDED,
     STATUS_STORED_IN_CLEAR,
+    STATUS_UPCAST_FAILED,
 };
 
 /* Plain data with no pointers, so it can be copied. Texts that do not fit are cut between

@@ -7,6 +7,6 @@ add_library(
   log/writer.c
   privacy/erase.c privacy/erasure.c privacy/gather.c privacy/marks.c privacy/seal.c privacy/unseal.c
   read/batch.c read/bounds.c read/checkpoint.c read/cursor.c read/listing.c read/read.c
-  read/render.c read/subject.c read/subscribe.c
+  read/render.c read/shape.c read/subject.c read/subscribe.c read/upcast.c
   schema/apply.c schema/proof.c schema/registry.c)
 target_link_libraries(quipu_store PUBLIC quipu_crypto PkgConfig::rocksdb)

@@ -10,6 +10,7 @@ struct merging {
     struct buffer changes;
     bool may_replace;
     bool replaces;
+    bool replaces_upcaster;
 };
 
 static enum status note_replacement(struct merging *merging, const struct rule *rule,
@@ -42,6 +43,40 @@ static enum status merge_policies(struct merging *merging, struct rule *rule, st
     return STATUS_OK;
 }
 
+static enum status merge_upcaster(struct merging *merging, struct rule *rule, struct rule *added,
+                                  struct error *error)
+{
+    if (added->upcaster != NULL && rule->upcaster != NULL) {
+        if (span_equals(added->upcaster->text, rule->upcaster->text)) {
+            added->upcaster = NULL;
+        } else {
+            TRY(note_replacement(merging, rule, "has an upcaster with other steps", error));
+            merging->replaces_upcaster = true;
+        }
+    }
+    if (added->upcaster != NULL)
+        rule->upcaster = added->upcaster;
+    return STATUS_OK;
+}
+
+static enum status check_chains(struct rules rules, struct error *error)
+{
+    const struct rule *last = NULL;
+    for (size_t i = 0; i < rules.count; i++) {
+        const struct rule *rule = &rules.items[i];
+        if (rule->upcaster == NULL)
+            continue;
+        if (last != NULL && span_equals(last->type, rule->type) &&
+            last->version + 1 != rule->version)
+            return error_invalid(
+                error, "upcasters",
+                "the chain of \"%.*s\" has a gap: there is no upcaster from version %" PRIu32,
+                SPAN_ARGS(rule->type), last->version + 1);
+        last = rule;
+    }
+    return STATUS_OK;
+}
+
 static enum status merge_rules(struct merging *merging, struct rules current, struct rules added,
                                struct error *error)
 {
@@ -57,6 +92,7 @@ static enum status merge_rules(struct merging *merging, struct rules current, st
             *rule = (struct rule){.type = change.type, .version = change.version};
         }
         TRY(merge_policies(merging, rule, &change, error));
+        TRY(merge_upcaster(merging, rule, &change, error));
         *BUFFER_PUSH(&merging->changes, struct rule) = change;
     }
     return STATUS_OK;
@@ -77,9 +113,12 @@ enum status schema_merge(const struct schema *current, const struct schema *adde
 {
     struct merging merging = {.may_replace = may_replace};
     enum status status = merge_rules(&merging, schema_rules(current), schema_rules(added), error);
-    *change = (struct schema_change){.replaces = merging.replaces};
+    *change = (struct schema_change){.replaces = merging.replaces,
+                                     .replaces_upcaster = merging.replaces_upcaster};
     if (status == STATUS_OK)
         status = rebuild(&merging.merged, &change->merged, error);
+    if (status == STATUS_OK)
+        status = check_chains(schema_rules(change->merged), error);
     if (status == STATUS_OK)
         status = rebuild(&merging.changes, &change->changes, error);
     if (status != STATUS_OK)

@@ -76,20 +76,65 @@ static enum status read_policies(struct schema *schema, struct span list, struct
     return STATUS_OK;
 }
 
+static enum status read_upcasters(struct schema *schema, struct span list, struct error *error)
+{
+    struct span *objects;
+    size_t count;
+    TRY(fields_list(list, "upcasters", &schema->arena, &objects, &count, error));
+    struct upcaster *upcasters = arena_new(&schema->arena, count, sizeof *upcasters);
+    for (size_t i = 0; i < count; i++) {
+        if (upcaster_read(objects[i], &schema->arena, &upcasters[i], error) != STATUS_OK)
+            return error_within(error, "upcasters[%zu]", i);
+        *BUFFER_PUSH(&schema->rules, struct rule) = (struct rule){
+            .type = upcasters[i].type, .version = upcasters[i].from, .upcaster = &upcasters[i]};
+    }
+    return STATUS_OK;
+}
+
+/* Sorts the rules, and makes one of a version's policies and its upcaster. */
+static enum status combine_rules(struct schema *schema, struct error *error)
+{
+    struct rule *rules = BUFFER_ITEMS(&schema->rules, struct rule);
+    size_t count = BUFFER_COUNT(&schema->rules, struct rule);
+    if (count == 0)
+        return STATUS_OK;
+    qsort(rules, count, sizeof *rules, rule_compare);
+    struct rule *last = rules;
+    for (const struct rule *rule = rules + 1; rule < rules + count; rule++) {
+        if (rule_compare(last, rule) != 0) {
+            *++last = *rule;
+        } else if (rule->upcaster == NULL) {
+            last->policies = rule->policies;
+            last->policy_count = rule->policy_count;
+        } else if (last->upcaster == NULL) {
+            last->upcaster = rule->upcaster;
+        } else {
+            return error_invalid(error, "upcasters",
+                                 "there are two for \"%.*s\" from version %" PRIu32,
+                                 SPAN_ARGS(rule->type), rule->version);
+        }
+    }
+    schema->rules.size = (size_t)(last + 1 - rules) * sizeof *rules;
+    return STATUS_OK;
+}
+
 static enum status read_document(struct schema *schema, struct span document, struct error *error)
 {
     enum {
+        UPCASTERS,
         PERSONAL,
         COUNT
     };
-    static const char *const names[] = {"personal", NULL};
+    static const char *const names[] = {"upcasters", "personal", NULL};
     struct span fields[COUNT];
     if (span_starts_with(document, span_text("\xef\xbb\xbf")))
         document = span_from(document, 3);
     if (check_syntax(document, error) != STATUS_OK ||
         fields_read(json_trim(arena_copy(&schema->arena, document)), names, fields, error))
         return error_within(error, "document");
-    return read_policies(schema, fields[PERSONAL], error);
+    TRY(read_upcasters(schema, fields[UPCASTERS], error));
+    TRY(read_policies(schema, fields[PERSONAL], error));
+    return combine_rules(schema, error);
 }
 
 enum status schema_read(struct span document, struct schema **result, struct error *error)
@@ -164,7 +209,14 @@ static void separate(struct buffer *output)
 
 void rules_write(struct rules rules, struct buffer *output)
 {
-    buffer_add_text(output, "{\"personal\":[");
+    buffer_add_text(output, "{\"upcasters\":[");
+    for (size_t i = 0; i < rules.count; i++) {
+        if (rules.items[i].upcaster != NULL) {
+            separate(output);
+            buffer_add(output, rules.items[i].upcaster->text);
+        }
+    }
+    buffer_add_text(output, "],\"personal\":[");
     for (size_t i = 0; i < rules.count; i++) {
         for (size_t j = 0; j < rules.items[i].policy_count; j++) {
             separate(output);

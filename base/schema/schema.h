@@ -1,10 +1,11 @@
 /* A schema is a document's rules, ready to look up. It never changes, so any thread may use it.
  *
- *   {"personal": [policy, ...]}
+ *   {"upcasters": [upcaster, ...], "personal": [policy, ...]}
  */
 #pragma once
 
 #include "base/schema/policy.h"
+#include "base/schema/upcaster.h"
 
 enum {
     SCHEMA_MAX_BYTES = 1024 * 1024
@@ -16,6 +17,7 @@ struct rule {
     uint32_t version;
     const struct policy *policies;
     size_t policy_count;
+    const struct upcaster *upcaster; /* to the next version, or NULL */
 };
 
 /* Rules in the order of their types and versions. */
@@ -56,9 +58,10 @@ struct schema_change {
     struct schema *merged;
     struct schema *changes; /* just what is new or different */
     bool replaces;          /* it alters a rule, and does not only add */
+    bool replaces_upcaster;
 };
 
-/* Without `may_replace`, refuses with STATUS_REPLACE_NEEDED to alter a rule. */
+/* Refuses a gap in a chain, and without `may_replace` refuses to alter a rule. */
 MUST_USE enum status schema_merge(const struct schema *current, const struct schema *added,
                                   bool may_replace, struct schema_change *change,
                                   struct error *error);

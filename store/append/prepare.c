@@ -79,13 +79,16 @@ static enum status check_times(const Quipu__V1__NewEvent *event, struct error *e
 static enum status check_data(const Quipu__V1__NewEvent *event, struct error *error)
 {
     struct json_fault fault;
-    bool is_json =
-        event->content_type[0] == '\0' || text_is_json_media_type(span_text(event->content_type));
-    if (!is_json || marks_erase_payload(event) ||
+    if (!event_is_json(event) || marks_erase_payload(event) ||
         json_check(message_span(event->data), JSON_MAX_DEPTH, &fault))
         return STATUS_OK;
     return error_invalid(error, "data", "is not valid JSON at byte %zu: %s", fault.offset,
                          fault.reason);
+}
+
+static size_t max_event_bytes(const Quipu__V1__NewEvent *event)
+{
+    return EVENT_MAX_BYTES + (event->recorded_at != NULL ? IMPORT_ALLOWANCE_BYTES : 0);
 }
 
 static enum status check_event(const Quipu__V1__NewEvent *event, struct error *error)
@@ -94,7 +97,7 @@ static enum status check_event(const Quipu__V1__NewEvent *event, struct error *e
     bool is_surely_small = event->data.len < EVENT_MAX_BYTES / 2 &&
                            event->n_metadata + event->n_personal + event->n_erased == 0;
     size_t size = is_surely_small ? 0 : quipu__v1__new_event__get_packed_size(event);
-    if (size > EVENT_MAX_BYTES + (event->recorded_at != NULL ? IMPORT_ALLOWANCE_BYTES : 0))
+    if (size > max_event_bytes(event))
         return error_set(error, STATUS_INVALID,
                          "is too large: %zu bytes encoded, and the limit is 2 MiB (%d)", size,
                          EVENT_MAX_BYTES);
@@ -137,6 +140,34 @@ static void encode_event(const Quipu__V1__NewEvent *event, struct buffer *body, 
     }
 }
 
+/* An event of an old version is let in only if it can be read. `marking` may be NULL. */
+static enum status check_upcasts(struct preparer *preparer, struct rules rules,
+                                 const Quipu__V1__NewEvent *event, const struct marking *marking,
+                                 struct error *error)
+{
+    struct chain_input input = {.data = message_span(event->data),
+                                .version = event->schema_version > 0 ? event->schema_version : 1,
+                                .to_version = chain_latest_version(rules)};
+    if (input.version >= input.to_version)
+        return STATUS_OK;
+    preparer->hidden.size = 0;
+    for (size_t i = 0; marking != NULL && i < BUFFER_COUNT(&marking->values, struct marked_value);
+         i++) {
+        const struct marked_value *value = BUFFER_ITEMS(&marking->values, struct marked_value) + i;
+        if (value->kind == HOLE_VALUE && marking_mark_of(marking, value)->source == MARK_ERASED)
+            *BUFFER_PUSH(&preparer->hidden, struct personal_value) =
+                (struct personal_value){value->value, .is_hidden = true};
+    }
+    input.personal = BUFFER_ITEMS(&preparer->hidden, struct personal_value);
+    input.personal_count = BUFFER_COUNT(&preparer->hidden, struct personal_value);
+    input.is_json = event_is_json(event);
+    size_t other_bytes = quipu__v1__new_event__get_packed_size(event) - event->data.len;
+    input.max_bytes =
+        other_bytes < max_event_bytes(event) ? max_event_bytes(event) - other_bytes : 0;
+    return chain_run(&preparer->chain, rules, &input, error) ? error_within(error, "data")
+                                                             : STATUS_OK;
+}
+
 static enum status prepare_event(struct preparer *preparer, struct span stream,
                                  const Quipu__V1__NewEvent *event, struct draft *draft,
                                  struct error *error)
@@ -145,7 +176,7 @@ static enum status prepare_event(struct preparer *preparer, struct span stream,
     struct rules rules = rules_of_type(schema_rules(preparer->schema), span_text(event->type));
     if (event->n_personal + event->n_erased == 0 && !rules_have_policy(rules)) {
         encode_event(event, &preparer->body, preparer->arena, draft);
-        return STATUS_OK;
+        return check_upcasts(preparer, rules, event, NULL, error);
     }
     if (preparer->sealer == NULL)
         preparer->sealer = sealer_new(preparer->store->keys);
@@ -154,7 +185,7 @@ static enum status prepare_event(struct preparer *preparer, struct span stream,
     encode_event(&sealed.event, &preparer->body, preparer->arena, draft);
     draft->data = arena_copy(preparer->arena, draft->data);
     draft->sealed = arena_copy(preparer->arena, sealed.parts);
-    return STATUS_OK;
+    return check_upcasts(preparer, rules, event, sealed.marking, error);
 }
 
 static enum status prepare_stream(struct preparer *preparer, const Quipu__V1__StreamAppend *request,
@@ -225,6 +256,8 @@ void preparer_end(struct preparer *preparer)
         sealer_free(preparer->sealer);
     schema_release(preparer->schema);
     buffer_free(&preparer->body);
+    chain_free(&preparer->chain);
+    buffer_free(&preparer->hidden);
 }
 
 enum status prepare_append(struct preparer *preparer, const Quipu__V1__AppendRequest *request,

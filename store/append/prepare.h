@@ -2,13 +2,10 @@
  * Any thread. */
 #pragma once
 
+#include "base/schema/chain.h"
 #include "quipu/v1/append.pb-c.h"
 #include "store/log/submission.h"
 #include "store/store.h"
-
-enum {
-    EVENT_MAX_BYTES = 2 * 1024 * 1024
-};
 
 /* Prepares some appends under one schema. One thread, and not for long: an Erase waits for it. */
 struct preparer {
@@ -17,6 +14,8 @@ struct preparer {
     struct schema *schema;
     uint64_t schema_revision;
     struct buffer body;
+    struct chain chain;
+    struct buffer hidden;
     struct sealer *sealer; /* made when it is first needed */
 };
 

@@ -104,6 +104,7 @@ enum status repeat_compare(struct store *store, const Quipu__V1__AppendRequest *
     struct cursor cursor =
         cursor_over(store, &QUERY_EVERYTHING,
                     (struct window){append->first_position - 1, append->last_position});
+    cursor.shape.is_raw = true;
     struct sent_events sent = {.request = request};
     bool same = true;
     enum status status = compare(&cursor, &sent, arena, answer, &same, error);

@@ -5,5 +5,3 @@
 
 MUST_USE enum status marks_gather(struct marking *marking, struct rules rules,
                                   const Quipu__V1__NewEvent *event, struct error *error);
-
-bool event_is_json(const Quipu__V1__NewEvent *event);

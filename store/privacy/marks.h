@@ -58,6 +58,8 @@ void marking_free(struct marking *marking);
  * STATUS_INVALID. */
 enum status mark_blame(const struct mark *mark, struct error *error);
 
+bool event_is_json(const Quipu__V1__NewEvent *event);
+
 /* True if the event's payload is empty because it was erased. */
 bool marks_erase_payload(const Quipu__V1__NewEvent *event);
 

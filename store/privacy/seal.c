@@ -180,5 +180,6 @@ enum status sealer_seal(struct sealer *sealer, struct rules rules, struct span s
             TRY(add_part(sealer, &marks[i], stream, error));
     }
     sealed->parts = buffer_span(&sealer->parts);
+    sealed->marking = &sealer->marking;
     return STATUS_OK;
 }

@@ -13,6 +13,7 @@ void sealer_free(struct sealer *sealer);
 struct sealed_event {
     Quipu__V1__NewEvent event; /* as it is stored */
     struct span parts;
+    const struct marking *marking;
 };
 
 /* `event` has been checked, and `rules` are its type's. `sealed` lasts until the next call. Makes

@@ -26,7 +26,7 @@ enum {
 /* The start of the append at hand, in case it turns out not to fit. */
 struct boundary {
     uint64_t append_end;
-    struct place place;
+    struct bookmark place;
     size_t bytes;
     size_t count;
 };
@@ -62,12 +62,12 @@ static enum status fill(struct cursor *cursor, struct buffer *response, struct b
 
         bool starts_append = view->entry->append_end != last.append_end;
         if (starts_append)
-            last = (struct boundary){view->entry->append_end, cursor_place_before(cursor),
+            last = (struct boundary){view->entry->append_end, cursor_bookmark_before(cursor),
                                      response->size, batch->count};
         bool fits = response->size + view->event.size <= MAX_BYTES;
         if (!fits && last.count == 0) {
             batch->append_continues = true;
-            cursor_move(cursor, cursor_place_before(cursor));
+            cursor_move(cursor, cursor_bookmark_before(cursor));
             break;
         }
         if (!fits || (starts_append && batch->count > 0 && response->size >= TARGET_BYTES)) {

@@ -1,7 +1,15 @@
 #include "store/read/cursor.h"
 
+#include <stdlib.h>
+
+#include "base/memory.h"
 #include "store/parts.h"
 #include "store/read/render.h"
+
+/* More than an event was proven with, as erased values can take more room than they did. */
+enum {
+    READ_EVENT_MAX_BYTES = 3 * 1024 * 1024
+};
 
 struct cursor cursor_over(struct store *store, const struct query *query, struct window window)
 {
@@ -31,6 +39,24 @@ static bool is_in_time(const struct cursor *cursor, const struct entry *entry)
                                 is_within(entry_occurred_at(entry), cursor->occurred));
 }
 
+/* NULL if the event is at the version that the reader wants. */
+static const struct upcast *upcast_if_old(struct cursor *cursor, const struct view *view)
+{
+    const struct entry *entry = view->entry;
+    if (cursor->schema == NULL)
+        cursor->schema = store_schema(cursor->store, NULL);
+    struct rules rules = rules_of_type(schema_rules(cursor->schema), entry->type);
+    uint64_t version = chain_latest_version(rules);
+    if (version > entry->schema_version)
+        version = shape_version(&cursor->shape, entry->type, version);
+    if (version <= entry->schema_version)
+        return NULL;
+    if (cursor->upcasting == NULL)
+        cursor->upcasting = memory_new(1, sizeof *cursor->upcasting);
+    return upcasting_run(cursor->upcasting, rules, entry, view->opened, version,
+                         READ_EVENT_MAX_BYTES);
+}
+
 static enum status make_view(struct cursor *cursor, const struct entry *entry, struct error *error)
 {
     struct view *view = &cursor->view;
@@ -41,14 +67,16 @@ static enum status make_view(struct cursor *cursor, const struct entry *entry, s
             view->event = (struct span){0};
         return STATUS_OK;
     }
-    if (entry->sealed.size == 0)
+    if (entry->sealed.size > 0) {
+        if (cursor->unsealer == NULL)
+            cursor->unsealer = unsealer_new(cursor->store->keys, cursor->shape.audience);
+        TRY(unsealer_open(cursor->unsealer, entry, &view->opened, error));
+    }
+    const struct upcast *upcast = cursor->shape.is_raw ? NULL : upcast_if_old(cursor, view);
+    if (view->opened == NULL && upcast == NULL)
         return STATUS_OK;
-
-    if (cursor->unsealer == NULL)
-        cursor->unsealer = unsealer_new(cursor->store->keys, cursor->audience);
-    TRY(unsealer_open(cursor->unsealer, entry, &view->opened, error));
     cursor->rendered.size = 0;
-    render_event(entry, view->opened, &cursor->rendered);
+    render_event(entry, view->opened, upcast, &cursor->rendered);
     view->event = buffer_span(&cursor->rendered);
     return STATUS_OK;
 }
@@ -81,12 +109,18 @@ void cursor_rest(struct cursor *cursor)
     if (cursor->unsealer != NULL)
         unsealer_free(cursor->unsealer);
     cursor->unsealer = NULL;
+    if (cursor->upcasting != NULL)
+        upcasting_free(cursor->upcasting);
+    free(cursor->upcasting);
+    cursor->upcasting = NULL;
+    schema_release(cursor->schema);
+    cursor->schema = NULL;
     buffer_free(&cursor->rendered);
 }
 
-struct place cursor_place_before(const struct cursor *cursor)
+struct bookmark cursor_bookmark_before(const struct cursor *cursor)
 {
-    struct place place = {cursor->scan.window, cursor->limit + 1};
+    struct bookmark place = {cursor->scan.window, cursor->limit + 1};
     if (cursor->scan.direction == DB_FORWARDS)
         place.window.after--;
     else
@@ -94,7 +128,7 @@ struct place cursor_place_before(const struct cursor *cursor)
     return place;
 }
 
-void cursor_move(struct cursor *cursor, struct place place)
+void cursor_move(struct cursor *cursor, struct bookmark place)
 {
     cursor_rest(cursor);
     cursor->scan.window = place.window;

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "store/log/scan.h"
-#include "store/privacy/unseal.h"
+#include "store/read/shape.h"
+#include "store/read/upcast.h"
 #include "store/store.h"
 
 /* Both ends count. */
@@ -21,7 +22,7 @@ struct view {
 };
 
 /* Where a cursor stands. */
-struct place {
+struct bookmark {
     struct window window;
     uint64_t limit;
 };
@@ -34,13 +35,15 @@ struct cursor {
     struct time_range recorded;
     struct time_range occurred;
 
-    struct audience audience;
+    struct shape shape;
     /* If this is set, the scan's query also finds erasures, and this is what the reader selected.
      */
     const struct query *selection;
 
     struct view view;
     struct unsealer *unsealer;
+    struct schema *schema;
+    struct upcasting *upcasting;
     struct buffer rendered;
 };
 
@@ -61,13 +64,13 @@ bool cursor_is_done(const struct cursor *cursor);
 /* Releases all that the cursor holds, which an Erase may be waiting for. It can go on later. */
 void cursor_rest(struct cursor *cursor);
 
-static inline struct place cursor_place(const struct cursor *cursor)
+static inline struct bookmark cursor_bookmark(const struct cursor *cursor)
 {
-    return (struct place){cursor->scan.window, cursor->limit};
+    return (struct bookmark){cursor->scan.window, cursor->limit};
 }
 
 /* The place just before the event that the cursor gave last. */
-struct place cursor_place_before(const struct cursor *cursor);
+struct bookmark cursor_bookmark_before(const struct cursor *cursor);
 
 /* Rests, and goes on from `place`. */
-void cursor_move(struct cursor *cursor, struct place place);
+void cursor_move(struct cursor *cursor, struct bookmark place);

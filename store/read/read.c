@@ -91,7 +91,11 @@ static enum status start(struct reading *reading, struct error *error)
         reading->cursor.scan.direction = DB_BACKWARDS;
     if (request->limit > 0)
         reading->cursor.limit = request->limit;
-    reading->cursor.audience.withhold = request->withhold_personal;
+    struct shape *shape = &reading->cursor.shape;
+    *shape =
+        (struct shape){.audience.withhold = request->withhold_personal, .is_raw = request->raw};
+    TRY(shape_set_caps(shape, request->max_versions, request->n_max_versions, reading->arena,
+                       error));
     reading->started = true;
     return bound_by_time(reading, error);
 }

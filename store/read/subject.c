@@ -16,6 +16,7 @@ enum {
 struct subject_export {
     struct feed feed;
     struct store *store;
+    const Quipu__V1__ExportSubjectRequest *request;
     struct span subject;
     struct arena *arena;
     bool started;
@@ -34,7 +35,11 @@ static enum status start(struct subject_export *export, struct error *error)
         query_of(TERM_SUBJECT, export->subject, log_term_key(store->log), export->arena);
     export->cursor =
         cursor_over(store, &export->query, (struct window){0, log_head(store->log).position});
-    export->cursor.audience = (struct audience){.withhold = true, .except = export->subject};
+    struct shape *shape = &export->cursor.shape;
+    *shape = (struct shape){{.withhold = true, .except = export->subject},
+                            .is_raw = export->request->raw};
+    TRY(shape_set_caps(shape, export->request->max_versions, export->request->n_max_versions,
+                       export->arena, error));
     struct query erasure = erasure_query(store, export->subject, export->arena);
     cursor_add_erasures(&export->cursor, &erasure, export->arena);
     export->started = true;
@@ -83,6 +88,7 @@ struct feed *subject_feed(struct store *store, const Quipu__V1__ExportSubjectReq
     struct subject_export *export = arena_allocate(arena, sizeof *export);
     *export = (struct subject_export){.feed = {.next = next, .close = end},
                                       .store = store,
+                                      .request = request,
                                       .subject = span_text(request->subject),
                                       .arena = arena};
     return &export->feed;

@@ -53,7 +53,11 @@ static enum status start(struct subscription *subscription, struct error *error)
         cursor_over(subscription->store, &start->query, (struct window){after, after});
     struct query erasures = erasures_query(subscription->store, subscription->arena);
     cursor_add_erasures(&subscription->cursor, &erasures, subscription->arena);
-    subscription->cursor.audience.withhold = request->withhold_personal;
+    struct shape *shape = &subscription->cursor.shape;
+    *shape =
+        (struct shape){.audience.withhold = request->withhold_personal, .is_raw = request->raw};
+    TRY(shape_set_caps(shape, request->max_versions, request->n_max_versions, subscription->arena,
+                       error));
     subscription->heartbeat_ms =
         request->heartbeat_ms > 0 ? request->heartbeat_ms : DEFAULT_HEARTBEAT_MS;
     subscription->watch =

@@ -60,31 +60,20 @@ static enum status start(struct applying *applying, struct error *error)
     schema_release(added);
     TRY(status);
 
+    quipu__v1__apply_result__init(&applying->result);
     applying->result.revision = applying->revision;
     if (schema_rules(applying->change.changes).count == 0) {
-        applying->result.changes = "";
+
         applying->feed.state = FEED_ENDED;
         return STATUS_OK;
     }
     applying->result.changes = rules_text(schema_rules(applying->change.changes), applying->arena);
-    proof_start(&applying->proof, applying->store, &applying->change, applying->arena);
+    proof_start(&applying->proof, applying->store, &applying->change, &applying->result,
+                applying->arena);
+    applying->proof.wants_samples = request->dry_run;
     applying->goal = log_head(applying->store->log).position;
     applying->tail_events = TAIL_EVENTS;
     return STATUS_OK;
-}
-
-static enum status judge(struct applying *applying, struct error *error)
-{
-    uint64_t clear_events = applying->result.clear_events = applying->proof.clear_events;
-    if (clear_events == 0 || applying->request->accept_clear)
-        return STATUS_OK;
-    error_describe(error, STATUS_STORED_IN_CLEAR,
-                   "%" PRIu64
-                   " stored events hold in clear what the policy would seal, and erasure "
-                   "would not reach them; accept that to apply it to new events only",
-                   clear_events);
-    error->count = clear_events;
-    return STATUS_STORED_IN_CLEAR;
 }
 
 static enum status record(struct applying *applying, struct error *error)
@@ -115,15 +104,23 @@ static enum status record(struct applying *applying, struct error *error)
     return STATUS_OK;
 }
 
+static void forget_change(struct feed *feed)
+{
+    struct applying *applying = (struct applying *)feed;
+    proof_end(&applying->proof);
+    schema_change_release(&applying->change);
+}
+
 /* With the writer entered. */
 static enum status commit(struct applying *applying, struct error *error)
 {
     if (applying->store->schema_revision != applying->revision) {
-        schema_change_release(&applying->change);
+        /* Another change came first, so this one starts again. */
+        forget_change(&applying->feed);
         return STATUS_OK;
     }
     TRY(proof_advance(&applying->proof, log_head(applying->store->log).position, INT64_MAX, error));
-    TRY(judge(applying, error));
+    TRY(proof_judge(&applying->proof, applying->request->accept_clear, error));
     applying->feed.state = FEED_ENDED;
     return record(applying, error);
 }
@@ -134,7 +131,7 @@ static enum status step(struct applying *applying, struct error *error)
     if (proof_position(&applying->proof) < applying->goal)
         return STATUS_OK;
 
-    enum status verdict = judge(applying, error);
+    enum status verdict = proof_judge(&applying->proof, applying->request->accept_clear, error);
     if (applying->request->dry_run) {
         if (verdict != STATUS_OK)
             applying->result.refusal = failure_of(error, applying->arena);
@@ -174,20 +171,14 @@ static enum status next(struct feed *feed, struct buffer *output, struct error *
     return STATUS_OK;
 }
 
-static void end(struct feed *feed)
-{
-    schema_change_release(&((struct applying *)feed)->change);
-}
-
 struct feed *schema_apply_feed(struct store *store, const Quipu__V1__ApplyRequest *request,
                                const char *caller, struct arena *arena)
 {
     struct applying *applying = arena_allocate(arena, sizeof *applying);
-    *applying = (struct applying){.feed = {.next = next, .close = end},
+    *applying = (struct applying){.feed = {.next = next, .close = forget_change},
                                   .store = store,
                                   .request = request,
                                   .caller = caller,
-                                  .arena = arena,
-                                  .result = QUIPU__V1__APPLY_RESULT__INIT};
+                                  .arena = arena};
     return &applying->feed;
 }

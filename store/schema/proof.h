@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/schema/schema.h"
+#include "quipu/v1/schemas.pb-c.h"
 #include "store/read/cursor.h"
 
 struct proof {
@@ -10,12 +11,21 @@ struct proof {
     struct query query;
     struct cursor cursor;
     uint64_t checked_events;
-    uint64_t clear_events; /* that hold in clear what a changed policy seals */
+    struct arena *arena;
+    struct upcasting upcasting;
+    Quipu__V1__ApplyResult *result; /* gets what is found */
+    bool wants_samples;
 };
 
-/* Borrows `change`, which must change something. */
+/* Borrows `change`, which must change something, and `result`. */
 void proof_start(struct proof *proof, struct store *store, const struct schema_change *change,
-                 struct arena *arena);
+                 Quipu__V1__ApplyResult *result, struct arena *arena);
+
+/* Takes a zeroed proof too. */
+void proof_end(struct proof *proof);
+
+/* Refuses the change if what was found so far stands in its way. */
+MUST_USE enum status proof_judge(const struct proof *proof, bool accept_clear, struct error *error);
 
 /* Goes on towards `head` until `deadline_ms`. */
 MUST_USE enum status proof_advance(struct proof *proof, uint64_t head, int64_t deadline_ms,

@@ -1,0 +1,328 @@
+#include "base/schema/tree.h"
+
+enum {
+    FIRST_CAPACITY = 12
+};
+
+/* The first personal value that starts at or after `at`. */
+static const struct personal_value *personal_from(const struct tree *tree, const uint8_t *at)
+{
+    size_t first = 0;
+    for (size_t end = tree->personal_count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if ((uintptr_t)tree->personal[middle].text.data < (uintptr_t)at)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first < tree->personal_count ? &tree->personal[first] : NULL;
+}
+
+static struct node node_of(struct tree *tree, struct span text, const struct owners *inherited)
+{
+    struct node node = {.text = text, .owners = inherited};
+    const struct personal_value *personal = personal_from(tree, text.data);
+    if (personal != NULL && personal->text.data == text.data) {
+        struct owners *owners = arena_allocate(tree->arena, sizeof *owners);
+        *owners = (struct owners){personal->owner, NULL};
+        node.owners = owners;
+        node.is_hidden = personal->is_hidden;
+    }
+    return node;
+}
+
+void tree_start(struct tree *tree, struct span root)
+{
+    tree->root = node_of(tree, root, NULL);
+    tree->bytes = root.size;
+}
+
+static void reserve(struct tree *tree, struct node *container, uint32_t capacity)
+{
+    struct member *members = arena_allocate(tree->arena, capacity * sizeof *members);
+    if (container->count > 0)
+        memcpy(members, container->members, container->count * sizeof *members);
+    container->members = members;
+    container->capacity = capacity;
+}
+
+static struct member *insert_member(struct tree *tree, struct node *container, size_t index)
+{
+    if (container->count == container->capacity)
+        reserve(tree, container, 2 * container->capacity);
+    struct member *member = &container->members[index];
+    if (index < container->count)
+        memmove(member + 1, member, (container->count - index) * sizeof *member);
+    container->count++;
+    return member;
+}
+
+void tree_open(struct tree *tree, struct node *container)
+{
+    if (container->members != NULL)
+        return;
+    reserve(tree, container, FIRST_CAPACITY);
+    bool is_object = json_kind(container->text) == JSON_OBJECT;
+    struct json_walk walk = json_walk(container->text);
+    const uint8_t *start = walk.at;
+    struct span key = {0};
+    struct span value;
+    while (is_object ? json_next_member(&walk, &key, &value) : json_next_element(&walk, &value)) {
+        const uint8_t *end = walk.at;
+        while (end < walk.end && *end != ',')
+            end++;
+        *insert_member(tree, container, container->count) =
+            (struct member){span_between(start, value.data), key, span_between(walk.at, end),
+                            node_of(tree, value, container->owners)};
+        start = end + 1;
+    }
+}
+
+/* The text of a container with no members. If it never had any, it keeps its space. */
+static struct span empty_text(const struct node *container)
+{
+    struct span text = container->text;
+    if (json_trim(span_of(text.data + 1, text.size - 2)).size == 0)
+        return text;
+    return span_text(json_kind(text) == JSON_OBJECT ? "{}" : "[]");
+}
+
+static size_t node_bytes(const struct node *node);
+
+/* With a comma. */
+static size_t member_bytes(const struct member *member)
+{
+    return member->before.size + node_bytes(&member->value) + member->after.size + 1;
+}
+
+static size_t node_bytes(const struct node *node)
+{
+    if (node->members == NULL)
+        return node->text.size;
+    size_t bytes = node->count > 0 ? 1 : empty_text(node).size;
+    for (size_t i = 0; i < node->count; i++)
+        bytes += member_bytes(&node->members[i]);
+    return bytes;
+}
+
+/* Moves `place` from a container into it. */
+static void enter(struct tree *tree, struct place *place, const struct pointer_token *token,
+                  size_t index)
+{
+    struct node *container = place->node;
+    enum json_kind kind = json_kind(container->text);
+    *place = (struct place){.kind = PLACE_NOWHERE, .container = container, .name = token->name};
+    if (kind != JSON_ARRAY && (kind != JSON_OBJECT || token->is_wildcard))
+        return;
+    tree_open(tree, container);
+    if (kind == JSON_ARRAY) {
+        place->index = span_is(token->name, "-") ? container->count : index;
+    } else {
+        place->index = container->count;
+        for (size_t i = container->count; i-- > 0 && place->index == container->count;)
+            if (json_string_equals(container->members[i].key, token->name))
+                place->index = i;
+    }
+    if (place->index == container->count)
+        place->kind = PLACE_FREE;
+    if (place->index < container->count) {
+        place->kind = PLACE_TAKEN;
+        place->node = &container->members[place->index].value;
+    }
+}
+
+struct place tree_find(struct tree *tree, const struct pointer *pointer, size_t depth,
+                       const size_t *indexes)
+{
+    struct place place = {.kind = PLACE_TAKEN, .node = &tree->root};
+    for (const struct pointer_token *token = pointer->tokens; depth-- > 0; token++) {
+        if (place.kind != PLACE_TAKEN)
+            return (struct place){.kind = PLACE_NOWHERE};
+        if (place.node->is_hidden)
+            return (struct place){.kind = PLACE_IN_HIDDEN, .node = place.node};
+        enter(tree, &place, token, token->is_wildcard ? *indexes++ : token->index);
+    }
+    return place;
+}
+
+static bool is_in_object(struct place place)
+{
+    return place.container != NULL && json_kind(place.container->text) == JSON_OBJECT;
+}
+
+/* Drops the members before `end` that have the place's key, or it would show again. */
+static void drop_named(struct tree *tree, struct place place, size_t end)
+{
+    struct node *object = place.container;
+    uint32_t kept = 0;
+    for (size_t i = 0; i < object->count; i++) {
+        if (i < end && json_string_equals(object->members[i].key, place.name))
+            tree->bytes -= member_bytes(&object->members[i]);
+        else if (kept++ != i)
+            object->members[kept - 1] = object->members[i];
+    }
+    object->count = kept;
+}
+
+void tree_replace(struct tree *tree, struct place place, struct node value)
+{
+    tree->bytes += node_bytes(&value) - node_bytes(place.node);
+    *place.node = value;
+    if (is_in_object(place))
+        drop_named(tree, place, place.index);
+}
+
+void tree_remove(struct tree *tree, struct place place)
+{
+    struct node *container = place.container;
+    if (is_in_object(place)) {
+        drop_named(tree, place, place.index + 1);
+    } else {
+        struct member *member = &container->members[place.index];
+        tree->bytes -= member_bytes(member);
+        memmove(member, member + 1, (--container->count - place.index) * sizeof *member);
+    }
+    if (container->count == 0)
+        tree->bytes += empty_text(container).size - 1;
+}
+
+void tree_add(struct tree *tree, struct place place, struct node value)
+{
+    if (place.kind == PLACE_TAKEN && (place.container == NULL || is_in_object(place))) {
+        tree_replace(tree, place, value);
+        return;
+    }
+    struct member added = {.value = value};
+    if (is_in_object(place)) {
+        tree->scratch->size = 0;
+        json_add_string(tree->scratch, place.name);
+        buffer_add_byte(tree->scratch, ':');
+        added.before = arena_copy(tree->arena, buffer_span(tree->scratch));
+        added.key = span_of(added.before.data, added.before.size - 1);
+    }
+    if (place.container->count == 0)
+        tree->bytes -= empty_text(place.container).size - 1;
+    tree->bytes += member_bytes(&added);
+    *insert_member(tree, place.container, place.index) = added;
+}
+
+struct node tree_copy(struct tree *tree, const struct node *node)
+{
+    struct node copy = *node;
+    if (node->members != NULL)
+        reserve(tree, &copy, node->count + 1);
+    for (size_t i = 0; i < copy.count; i++)
+        copy.members[i].value = tree_copy(tree, &node->members[i].value);
+    return copy;
+}
+
+struct span tree_text(struct tree *tree, const struct node *node)
+{
+    if (node->members == NULL)
+        return node->text;
+    tree->scratch->size = 0;
+    node_write(node, tree->scratch);
+    return arena_copy(tree->arena, buffer_span(tree->scratch));
+}
+
+static bool is_in_one_piece(const struct member *member)
+{
+    struct span value = member->value.text;
+    return member->value.members == NULL && member->before.data != NULL &&
+           member->before.data + member->before.size == value.data &&
+           value.data + value.size == member->after.data;
+}
+
+void node_write(const struct node *node, struct buffer *output)
+{
+    if (node->count == 0) {
+        buffer_add(output, node->members == NULL ? node->text : empty_text(node));
+        return;
+    }
+    buffer_add_byte(output, node->text.data[0]);
+    for (const struct member *member = node->members; member < node->members + node->count;
+         member++) {
+        if (member > node->members)
+            buffer_add_byte(output, ',');
+        if (is_in_one_piece(member)) {
+            buffer_add(output,
+                       span_between(member->before.data, member->after.data + member->after.size));
+        } else {
+            buffer_add(output, member->before);
+            node_write(&member->value, output);
+            buffer_add(output, member->after);
+        }
+    }
+    buffer_add_byte(output, node->text.data[node->text.size - 1]);
+}
+
+static bool lies_within(const struct personal_value *personal, const struct tree *tree,
+                        const struct node *node)
+{
+    return personal != NULL && personal < tree->personal + tree->personal_count &&
+           (uintptr_t)personal->text.data < (uintptr_t)(node->text.data + node->text.size);
+}
+
+bool tree_hides(const struct tree *tree, const struct node *node)
+{
+    bool hides = node->is_hidden;
+    for (size_t i = 0; i < node->count; i++)
+        hides = hides || tree_hides(tree, &node->members[i].value);
+    for (const struct personal_value *personal = personal_from(tree, node->text.data);
+         node->members == NULL && lies_within(personal, tree, node); personal++)
+        hides |= personal->is_hidden;
+    return hides;
+}
+
+struct tour {
+    struct tree *tree;
+    bool any_index;
+    tree_personal_fn *visit;
+    void *context;
+    struct buffer path;
+};
+
+/* True if a personal value lies within the node's text, and is not the node itself. */
+static bool has_personal_within(const struct tree *tree, const struct node *node)
+{
+    return lies_within(personal_from(tree, node->text.data + 1), tree, node);
+}
+
+static void add_step_to(struct tour *tour, const struct member *member, size_t index)
+{
+    struct buffer *name = tour->tree->scratch;
+    name->size = 0;
+    if (member->key.size > 0)
+        json_unescape(member->key, name);
+    else if (tour->any_index)
+        buffer_add_byte(name, '*');
+    else
+        buffer_printf(name, "%zu", index);
+    pointer_add_token(&tour->path, buffer_span(name));
+}
+
+static void tour_node(struct tour *tour, struct node *node, const struct owners *around)
+{
+    for (const struct owners *owners = node->owners; owners != NULL && owners != around;
+         owners = owners->next)
+        tour->visit(tour->context, owners->owner, buffer_span(&tour->path));
+    if (has_personal_within(tour->tree, node))
+        tree_open(tour->tree, node);
+    size_t path_size = tour->path.size;
+    for (size_t i = 0; i < node->count; i++) {
+        struct node *child = &node->members[i].value;
+        if (child->owners == NULL && child->members == NULL &&
+            !has_personal_within(tour->tree, child))
+            continue;
+        add_step_to(tour, &node->members[i], i);
+        tour_node(tour, child, node->owners);
+        tour->path.size = path_size;
+    }
+}
+
+void tree_each_personal(struct tree *tree, bool any_index, tree_personal_fn *visit, void *context)
+{
+    struct tour tour = {tree, any_index, visit, context, {0}};
+    tour_node(&tour, &tree->root, NULL);
+    buffer_free(&tour.path);
+}
