@@ -2,6 +2,8 @@
 
 #define EVENT_STORE "/quipu.v1.EventStore/"
 #define ADMIN "/quipu.v1.Admin/"
+#define PRIVACY "/quipu.v1.Privacy/"
+#define SCHEMAS "/quipu.v1.Schemas/"
 
 static bool has_key(const Quipu__V1__AppendRequest *request)
 {
@@ -69,5 +71,38 @@ enum status quipu_info(struct quipu *client, struct arena *arena,
     Quipu__V1__InfoRequest request = QUIPU__V1__INFO_REQUEST__INIT;
     struct quipu_method method = {.path = ADMIN "Info",
                                   .response = &quipu__v1__info_response__descriptor};
+    return quipu_unary(client, method, &request, arena, response, error);
+}
+
+enum status quipu_erase(struct quipu *client, const Quipu__V1__EraseRequest *request,
+                        struct arena *arena, Quipu__V1__EraseResponse **response,
+                        struct error *error)
+{
+    struct quipu_method method = {PRIVACY "Erase", &quipu__v1__erase_response__descriptor,
+                                  .writes = !request->dry_run, .retries = true};
+    return quipu_unary(client, method, request, arena, response, error);
+}
+
+struct quipu_call *quipu_export_subject(struct quipu *client,
+                                        const Quipu__V1__ExportSubjectRequest *request)
+{
+    struct quipu_method method = {.path = PRIVACY "ExportSubject",
+                                  .response = &quipu__v1__export_subject_response__descriptor};
+    return quipu_stream_start(client, method, request);
+}
+
+struct quipu_call *quipu_apply_schema(struct quipu *client, const Quipu__V1__ApplyRequest *request)
+{
+    struct quipu_method method = {SCHEMAS "Apply", &quipu__v1__apply_response__descriptor,
+                                  .writes = !request->dry_run};
+    return quipu_stream_start(client, method, request);
+}
+
+enum status quipu_list_schema(struct quipu *client, struct arena *arena,
+                              Quipu__V1__ListResponse **response, struct error *error)
+{
+    Quipu__V1__ListRequest request = QUIPU__V1__LIST_REQUEST__INIT;
+    struct quipu_method method = {.path = SCHEMAS "List",
+                                  .response = &quipu__v1__list_response__descriptor};
     return quipu_unary(client, method, &request, arena, response, error);
 }

@@ -6,6 +6,8 @@
 #include "clients/c/failure.h"
 #include "quipu/v1/admin.pb-c.h"
 #include "quipu/v1/event_store.pb-c.h"
+#include "quipu/v1/privacy.pb-c.h"
+#include "quipu/v1/schemas.pb-c.h"
 
 /* With an idempotency key, the append is sent up to five times over a few seconds if the
  * connection breaks or the server is overloaded. Without one, it is sent once. */
@@ -47,3 +49,28 @@ MUST_USE enum status quipu_list_streams(struct quipu *client,
 
 MUST_USE enum status quipu_info(struct quipu *client, struct arena *arena,
                                 Quipu__V1__InfoResponse **response, struct error *error);
+
+/* Sent again like an append with a key, as it is safe to repeat. */
+MUST_USE enum status quipu_erase(struct quipu *client, const Quipu__V1__EraseRequest *request,
+                                 struct arena *arena, Quipu__V1__EraseResponse **response,
+                                 struct error *error);
+
+/* End these with `quipu_stream_finish`. */
+MUST_USE struct quipu_call *quipu_export_subject(struct quipu *client,
+                                                 const Quipu__V1__ExportSubjectRequest *request);
+MUST_USE struct quipu_call *quipu_apply_schema(struct quipu *client,
+                                               const Quipu__V1__ApplyRequest *request);
+
+static inline const Quipu__V1__ExportSubjectResponse *
+quipu_export_subject_next(struct quipu_call *call)
+{
+    return quipu_stream_next(call);
+}
+
+static inline const Quipu__V1__ApplyResponse *quipu_apply_schema_next(struct quipu_call *call)
+{
+    return quipu_stream_next(call);
+}
+
+MUST_USE enum status quipu_list_schema(struct quipu *client, struct arena *arena,
+                                       Quipu__V1__ListResponse **response, struct error *error);

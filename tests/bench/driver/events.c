@@ -18,10 +18,12 @@ static const char *const words[] = {
     "keep",  "leave",  "monday", "noon",   "office", "parcel", "please",  "porch",
     "ring",  "second", "shed",   "side",   "twice",  "under",  "upright", "wrap"};
 
+static const char BEFORE_CUSTOMER[] = "{\"customerId\":\"";
+
 static uint8_t payloads[PAYLOADS][EVENT_DATA_BYTES];
 
-/* SplitMix64: looks random, and no two inputs give the same output. */
-static uint64_t scatter(uint64_t value)
+/* SplitMix64. */
+uint64_t events_scatter(uint64_t value)
 {
     value += 0x9e3779b97f4a7c15;
     value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
@@ -31,7 +33,7 @@ static uint64_t scatter(uint64_t value)
 
 static uint64_t draw(uint64_t *state)
 {
-    *state = scatter(*state);
+    *state = events_scatter(*state);
     return *state;
 }
 
@@ -43,7 +45,7 @@ static const char *draw_word(uint64_t *state)
 static void add_payload(uint64_t seed, struct buffer *json)
 {
     const struct span end = span_text("\"}");
-    buffer_printf(json, "{\"customerId\":\"%016" PRIx64 "\"", draw(&seed));
+    buffer_printf(json, "%s%016" PRIx64 "\"", BEFORE_CUSTOMER, draw(&seed));
     buffer_printf(json, ",\"email\":\"%s", draw_word(&seed));
     buffer_printf(json, "%" PRIu64 "@example.com\"", draw(&seed) % 10000);
     buffer_printf(json, ",\"sku\":\"%08" PRIX64 "\"", draw(&seed) >> 32);
@@ -70,12 +72,24 @@ void events_prepare(void)
 
 void events_name_stream(uint64_t stream, char name[STREAM_NAME_BYTES])
 {
-    (void)snprintf(name, STREAM_NAME_BYTES, "order-%016" PRIx64, scatter(stream));
+    (void)snprintf(name, STREAM_NAME_BYTES, "order-%016" PRIx64, events_scatter(stream));
+}
+
+void events_name_subject(uint64_t subject, char name[SUBJECT_NAME_BYTES])
+{
+    (void)snprintf(name, SUBJECT_NAME_BYTES, "%016" PRIx64, events_scatter(subject));
 }
 
 struct event events_get(uint64_t stream, uint64_t version)
 {
-    uint64_t choice = scatter(scatter(stream) + version);
+    uint64_t choice = events_scatter(events_scatter(stream) + version);
     return (struct event){types[choice / PAYLOADS % COUNT_OF(types)],
                           span_of(payloads[choice % PAYLOADS], EVENT_DATA_BYTES)};
+}
+
+struct span events_with_subject(struct span data, const char *subject, struct arena *arena)
+{
+    uint8_t *copy = memcpy(arena_allocate(arena, data.size), data.data, data.size);
+    memcpy(copy + strlen(BEFORE_CUSTOMER), subject, SUBJECT_NAME_BYTES - 1);
+    return span_of(copy, data.size);
 }

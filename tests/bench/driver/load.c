@@ -63,6 +63,13 @@ static void aim(struct target *target, uint64_t number, const struct load *load)
     target->stream = number % load->streams;
     if (load->action == ACTION_LOAD)
         target->stream = target->stream * LOAD_STRIDE % load->streams;
+    if (load->subjects > 0) {
+        /* An append is for anyone. Otherwise a stream has one subject, and all get as many. */
+        uint64_t choice =
+            load->action == ACTION_APPEND ? events_scatter(number) : target->stream * LOAD_STRIDE;
+        events_name_subject(load->first_subject + choice % load->subjects, target->subject);
+    }
+    target->stream += load->first_stream;
     target->version = number / load->streams * load->events;
     events_name_stream(target->stream, target->name);
 }

@@ -13,11 +13,13 @@ enum {
     KEPT_BYTES = 64 << 20
 };
 
-static const struct system *const systems[] = {&system_stubs, &system_pipeline, &system_postgres};
+static const struct system *const systems[] = {&system_stubs, &system_pipeline, &system_eraser,
+                                               &system_postgres};
 static const char *const actions[] = {[ACTION_APPEND] = "append",
                                       [ACTION_FILL] = "fill",
                                       [ACTION_LOAD] = "load",
-                                      [ACTION_REPLAY] = "replay"};
+                                      [ACTION_REPLAY] = "replay",
+                                      [ACTION_ERASE] = "erase"};
 
 static const struct system *parse_system(const char *name)
 {
@@ -59,13 +61,19 @@ static void report(struct measurement measurement)
 
 int main(int argc, char **argv)
 {
-    if (argc != 9)
-        errx(2, "usage: SYSTEM HOST:PORT ACTION IN_FLIGHT STREAMS EVENTS ROUNDS SECONDS");
+    if (argc != 12)
+        errx(2, "usage: SYSTEM HOST:PORT ACTION IN_FLIGHT STREAMS EVENTS ROUNDS SECONDS "
+                "FIRST_STREAM SUBJECTS FIRST_SUBJECT");
     const struct system *system = parse_system(argv[1]);
     const struct load load = {.action = parse_action(argv[3]),
                               .in_flight = (size_t)parse_number(argv[4], 1),
                               .streams = (uint64_t)parse_number(argv[5], 1),
-                              .events = (uint64_t)parse_number(argv[6], 1)};
+                              .events = (uint64_t)parse_number(argv[6], 1),
+                              .first_stream = (uint64_t)parse_number(argv[9], 0),
+                              .subjects = (uint64_t)parse_number(argv[10], 0),
+                              .first_subject = (uint64_t)parse_number(argv[11], 0)};
+    if ((load.action == ACTION_ERASE) != (system == &system_eraser))
+        errx(2, "%s cannot %s", system->name, actions[load.action]);
     uint64_t rounds = (uint64_t)parse_number(argv[7], 1);
     double seconds = parse_number(argv[8], 0);
 

@@ -13,6 +13,8 @@ Quipu__V1__AppendRequest *requests_append(const struct target *target, uint64_t 
     stream->events = arena_new(arena, count, sizeof(void *));
     for (uint64_t i = 0; i < count; i++) {
         struct event event = events_get(target->stream, target->version + 1 + i);
+        if (target->subject[0] != '\0')
+            event.data = events_with_subject(event.data, target->subject, arena);
         stream->events[i] = message_new(&quipu__v1__new_event__descriptor, arena);
         stream->events[i]->type = (char *)event.type;
         stream->events[i]->data = message_bytes(event.data);

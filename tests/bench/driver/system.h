@@ -8,14 +8,18 @@ enum action {
     ACTION_APPEND, /* one append, answered once it is synced */
     ACTION_FILL,   /* many appends, by the system's bulk path */
     ACTION_LOAD,   /* read one stream */
-    ACTION_REPLAY  /* read the whole store, in its global order */
+    ACTION_REPLAY, /* read the whole store, in its global order */
+    ACTION_ERASE   /* erase one subject */
 };
 
 struct load {
     enum action action;
     size_t in_flight;
     uint64_t streams;
-    uint64_t events; /* of each append, or that each read must get */
+    uint64_t events; /* of each append, or that each read must get, or each erasure reach */
+    uint64_t first_stream;
+    uint64_t subjects; /* that the events are about; with 0, each payload keeps its own customer */
+    uint64_t first_subject;
 };
 
 /* A stream to load, or to give the events that follow `version`, if it is still at that. */
@@ -23,6 +27,7 @@ struct target {
     uint64_t stream;
     char name[STREAM_NAME_BYTES];
     uint64_t version;
+    char subject[SUBJECT_NAME_BYTES]; /* of those events, or to erase; may be empty */
 };
 
 struct operation {
@@ -46,6 +51,7 @@ struct system {
 
 extern const struct system system_stubs;
 extern const struct system system_pipeline;
+extern const struct system system_eraser;
 extern const struct system system_postgres;
 
 /* Checks and counts an event that a read has decoded. */

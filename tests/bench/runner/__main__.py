@@ -4,14 +4,15 @@ import argparse
 import json
 import signal
 import sys
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
 from pathlib import Path
 from subprocess import CalledProcessError
 
-from .report import Result, summarize, table
-from .store import Phase, fresh_store, require_disk
-from .systems import SYSTEMS, BenchError, System
+from .report import Result, summarize, table, with_ratio
+from .store import Phase, Store, fresh_store, require_disk
+from .systems import QUIPU, SYSTEMS, BenchError, System
 from .workloads import FULL, QUICK, WORKLOADS, Scale, Workload
 
 WORKLOAD_NAMES = ", ".join(workload.name for workload in WORKLOADS)
@@ -19,7 +20,7 @@ WORKLOAD_NAMES = ", ".join(workload.name for workload in WORKLOADS)
 
 def workload_named(name: str) -> Workload:
     for workload in WORKLOADS:
-        if workload.name == name:
+        if workload.name == name or (workload.twin and workload.twin.name == name):
             return workload
     raise argparse.ArgumentTypeError(f"{name!r} is not one of {WORKLOAD_NAMES}")
 
@@ -52,17 +53,45 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_intermixed_args()
 
 
-def compare(
-    workload: Workload, systems: Sequence[System], scale: Scale, parent: Path
-) -> list[Result]:
-    """The systems take turns, and turns at going first, so that drift falls on all alike."""
-    runs: dict[System, list[Phase]] = {system: [] for system in systems}
-    for number in range(scale.runs):
-        for system in reversed(systems) if number % 2 else systems:
-            print(f"{workload.name} on {system.name}, {number + 1}/{scale.runs}", file=sys.stderr)
-            with fresh_store(system, parent) as store:
-                runs[system].append(workload.run(store, scale))
-    return [summarize(workload.name, system.name, runs[system]) for system in systems]
+class Bench:
+    """Runs workloads. The stores that it copies from last until `cleanup` ends."""
+
+    def __init__(self, scale: Scale, parent: Path, cleanup: ExitStack) -> None:
+        self.scale = scale
+        self.parent = parent
+        self.cleanup = cleanup
+        self.originals: dict[Callable[[Store, int], None], Path] = {}
+
+    def original(self, enrol: Callable[[Store, int], None]) -> Path:
+        if enrol not in self.originals:
+            print(f"making a store of {self.scale.subjects:,} subjects", file=sys.stderr)
+            store = self.cleanup.enter_context(fresh_store(QUIPU, self.parent))
+            enrol(store, self.scale.subjects)
+            store.restart()
+            store.stop()
+            self.originals[enrol] = store.folder
+        return self.originals[enrol]
+
+    def run(self, workload: Workload, system: System) -> Phase:
+        original = self.original(workload.enrol) if workload.enrol else None
+        with fresh_store(system, self.parent, original) as store:
+            return workload.run(store, self.scale if original else replace(self.scale, subjects=0))
+
+    def compare(self, workload: Workload, systems: Sequence[System]) -> list[Result]:
+        """Systems and twins take turns, and turns at going first, so that drift falls on all."""
+        pair = [workload.twin, workload] if workload.twin else [workload]
+        runs: dict[tuple[Workload, System], list[Phase]] = {
+            (each, system): [] for system in systems for each in pair
+        }
+        for number in range(self.scale.runs):
+            for each, system in reversed(runs) if number % 2 else runs:
+                progress = f"{number + 1}/{self.scale.runs}"
+                print(f"{each.name} on {system.name}, {progress}", file=sys.stderr)
+                runs[each, system].append(self.run(each, system))
+        results = [summarize(each.name, system.name, runs[each, system]) for each, system in runs]
+        if workload.twin:
+            results[1::2] = map(with_ratio, results[1::2], results[::2])
+        return results
 
 
 def main() -> None:
@@ -73,13 +102,15 @@ def main() -> None:
     if arguments.json:
         arguments.json.touch()  # a bad path should fail before the runs
     results: list[Result] = []
-    for workload in arguments.workloads or WORKLOADS:
-        systems = [
-            system
-            for system in workload.systems
-            if not arguments.system or system.name in arguments.system
-        ]
-        results += compare(workload, systems, scale, parent)
+    with ExitStack() as cleanup:
+        bench = Bench(scale, parent, cleanup)
+        for workload in dict.fromkeys(arguments.workloads or WORKLOADS):
+            systems = [
+                system
+                for system in workload.systems
+                if not arguments.system or system.name in arguments.system
+            ]
+            results += bench.compare(workload, systems)
     print(table(results))
     if arguments.json:
         arguments.json.write_text("".join(json.dumps(asdict(each)) + "\n" for each in results))

@@ -1,7 +1,7 @@
 """Reduces runs to medians, and lays them out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 from .store import Phase
@@ -17,6 +17,7 @@ HEADINGS = (
     "server us/event",
     "client us/event",
     "to best peer",
+    "to twin",
 )
 NAME_COLUMNS = 2
 
@@ -34,6 +35,8 @@ class Result:
     server_cpu_us_per_event: float
     client_cpu_us_per_event: float
     runs: int
+    twin: str | None = None
+    ratio_to_twin: float | None = None  # of the rates
 
 
 def summarize(workload: str, system: str, runs: Sequence[Phase]) -> Result:
@@ -51,6 +54,11 @@ def summarize(workload: str, system: str, runs: Sequence[Phase]) -> Result:
         client_cpu_us_per_event=round(median(client_us), 3),
         runs=len(runs),
     )
+
+
+def with_ratio(result: Result, twin: Result) -> Result:
+    ratio = round(result.events_per_s / twin.events_per_s, 3)
+    return replace(result, twin=twin.workload, ratio_to_twin=ratio)
 
 
 def ratio_to_best_peer(result: Result, results: Sequence[Result]) -> str:
@@ -75,6 +83,7 @@ def cells(result: Result, results: Sequence[Result]) -> tuple[str, ...]:
         f"{result.server_cpu_us_per_event:.2f}",
         f"{result.client_cpu_us_per_event:.2f}",
         ratio_to_best_peer(result, results),
+        f"{result.ratio_to_twin:.2f}x" if result.twin else "",
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from .systems import ENVIRONMENT, BenchError, System
 
+APPENDS_PER_FILL = 1000
 IDLE_SECONDS = 0.2
 IDLE_CPU_SHARE = 0.1
 
@@ -23,9 +25,12 @@ class Load:
     action: str
     in_flight: int = 1
     streams: int = 1
-    events: int = 1  # of each append, or that each read must get
+    events: int = 1  # of each append, or that each read must get, or each erasure reach
     rounds: int = 1  # untimed operations in each slot
     seconds: float = 0  # of timed operations after those
+    first_stream: int = 0
+    subjects: int = 0  # that the events are about; with 0, each payload keeps its own customer
+    first_subject: int = 0
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ class Store:
 
     def restart(self) -> None:
         """Starts the server anew, and waits until neither it nor the disk has work left."""
-        self._serving.close()
+        self.stop()
         self.server = self._serving.enter_context(self.system.serve(self.folder))
         while self._is_busy():
             pass
@@ -72,8 +77,11 @@ class Store:
         time.sleep(IDLE_SECONDS)
         return cpu_seconds(self.server.pid) - before > IDLE_SECONDS * IDLE_CPU_SHARE
 
-    def drive(self, load: Load, *, library: bool = False) -> list[Phase]:
-        client = self.system.library_client if library else self.system.plain_client
+    def stop(self) -> None:
+        self._serving.close()
+
+    def drive(self, load: Load, client: str | None = None) -> list[Phase]:
+        client = client or self.system.plain_client
         arguments = [self.system.driver, client, self.server.address, *astuple(load)]
         phases = []
         before = cpu_seconds(self.server.pid)
@@ -100,8 +108,11 @@ class Store:
 
 
 @contextmanager
-def fresh_store(system: System, parent: Path) -> Iterator[Store]:
+def fresh_store(system: System, parent: Path, original: Path | None = None) -> Iterator[Store]:
+    """An empty store, or a copy of the stopped one in `original`."""
     with TemporaryDirectory(prefix="quipu-bench-", dir=parent) as folder, ExitStack() as serving:
+        if original:
+            shutil.copytree(original, folder, dirs_exist_ok=True)
         yield Store(system, Path(folder), serving)
 
 

@@ -1,16 +1,18 @@
 """The workloads. Each takes a fresh store, prepares it, and returns its timed phase."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from .store import Load, Phase, Store
-from .systems import SYSTEMS, System
+from .store import APPENDS_PER_FILL, Load, Phase, Store
+from .subjects import enrol_plain, enrol_sealed, require
+from .systems import QUIPU, SYSTEMS, System
 
 APPEND_STREAMS = 4096
 WARM_UP_APPENDS = 128
-APPENDS_PER_FILL = 1000
 STREAM_EVENTS = 100
+BUSY_SUBJECT_EVENTS = 100_000
+BUSY_APPEND_EVENTS = 10
 
 
 @dataclass(frozen=True)
@@ -18,14 +20,16 @@ class Scale:
     runs: int
     seconds: float
     streams: int  # of a filled store; a multiple of APPENDS_PER_FILL
+    subjects: int  # of a store that starts with some; likewise
+    erasures: int  # in a run; divides APPENDS_PER_FILL
 
     @property
     def events(self) -> int:
         return self.streams * STREAM_EVENTS
 
 
-FULL = Scale(runs=3, seconds=2, streams=3000)
-QUICK = Scale(runs=1, seconds=1, streams=1000)
+FULL = Scale(runs=3, seconds=2, streams=3000, subjects=1_000_000, erasures=10)
+QUICK = Scale(runs=1, seconds=1, streams=1000, subjects=20_000, erasures=2)
 
 
 @dataclass(frozen=True)
@@ -33,20 +37,37 @@ class Workload:
     name: str
     run: Callable[[Store, Scale], Phase]
     systems: tuple[System, ...] = SYSTEMS
+    # Gives an empty store that many subjects. It is called once, and each run gets a copy.
+    enrol: Callable[[Store, int], None] | None = None
+    # What this one's rate is divided by. The two run together.
+    twin: "Workload | None" = None
 
 
 def append(store: Store, scale: Scale, writers: int, events: int, library: bool = False) -> Phase:
     rounds = WARM_UP_APPENDS // writers
     warm_up, timed = store.drive(
-        Load("append", writers, APPEND_STREAMS, events, rounds, scale.seconds), library=library
+        Load(
+            "append",
+            writers,
+            APPEND_STREAMS,
+            events,
+            rounds,
+            scale.seconds,
+            subjects=scale.subjects,
+        ),
+        store.system.library_client if library else None,
     )
-    store.drive(Load("replay", events=warm_up.events + timed.events))
+    if scale.subjects:
+        require(store, "events", scale.subjects + warm_up.events + timed.events)
+    else:
+        store.drive(Load("replay", events=warm_up.events + timed.events))
     return timed
 
 
 def fill(store: Store, scale: Scale) -> None:
     """Single-event appends to every stream in turn, so that no two events of one are adjacent."""
-    store.drive(Load("fill", streams=scale.streams, rounds=scale.events // APPENDS_PER_FILL))
+    rounds = scale.events // APPENDS_PER_FILL
+    store.drive(Load("fill", streams=scale.streams, rounds=rounds, subjects=scale.subjects))
     store.restart()
 
 
@@ -65,11 +86,51 @@ def replay(store: Store, scale: Scale) -> Phase:
     return timed
 
 
+def erase(store: Store, scale: Scale, events: int) -> Phase:
+    """Adds busy subjects to the enrolled ones, who have an event each, and erases either kind."""
+    count = scale.erasures
+    rounds = count * BUSY_SUBJECT_EVENTS // (APPENDS_PER_FILL * BUSY_APPEND_EVENTS)
+    busy = Load(
+        "fill",
+        1,
+        APPENDS_PER_FILL,
+        BUSY_APPEND_EVENTS,
+        rounds,
+        subjects=count,
+        first_subject=scale.subjects,
+    )
+    store.drive(busy)
+    store.restart()
+    first = busy.first_subject if events == BUSY_SUBJECT_EVENTS else 0
+    (timed,) = store.drive(
+        Load("erase", 1, count, events, count, subjects=count, first_subject=first), "eraser"
+    )
+    return replace(timed, events=count)
+
+
+def sealed(workload: Workload) -> Workload:
+    """`workload` among many subjects under a policy, against the same without the policy."""
+    twin = Workload(f"{workload.name}-plain", workload.run, (QUIPU,), enrol_plain)
+    return replace(twin, name=f"{workload.name}-sealed", enrol=enrol_sealed, twin=twin)
+
+
+def erasing(events: int, twin: Workload | None = None) -> Workload:
+    return Workload(f"erase-{events}", partial(erase, events=events), (QUIPU,), enrol_sealed, twin)
+
+
+APPEND_64X1 = Workload("append-64x1", partial(append, writers=64, events=1, library=True))
+APPEND_64X64 = Workload("append-64x64", partial(append, writers=64, events=64, library=True))
+LOAD_100 = Workload("load-100", partial(load, readers=8))
+
 WORKLOADS = (
     Workload("append-1x1", partial(append, writers=1, events=1)),
-    Workload("append-64x1", partial(append, writers=64, events=1, library=True)),
+    APPEND_64X1,
     Workload("append-64x1-unary", partial(append, writers=64, events=1)),
-    Workload("append-64x64", partial(append, writers=64, events=64, library=True)),
-    Workload("load-100", partial(load, readers=8)),
+    APPEND_64X64,
+    LOAD_100,
     Workload("replay", replay),
+    sealed(APPEND_64X1),
+    sealed(APPEND_64X64),
+    sealed(LOAD_100),
+    erasing(BUSY_SUBJECT_EVENTS, twin=erasing(1)),
 )
