@@ -21,15 +21,19 @@ struct cli {
 };
 
 struct command {
-    const char *name;
+    const char *name; /* one word, or two */
     enum status (*run)(struct cli *cli);
     const char *summary;
 };
 
 enum status command_append(struct cli *cli);
+enum status command_erase(struct cli *cli);
 enum status command_export(struct cli *cli);
 enum status command_import(struct cli *cli);
 enum status command_info(struct cli *cli);
 enum status command_read(struct cli *cli);
+enum status command_schema_apply(struct cli *cli);
+enum status command_schema_list(struct cli *cli);
 enum status command_streams(struct cli *cli);
+enum status command_subject(struct cli *cli);
 enum status command_subscribe(struct cli *cli);

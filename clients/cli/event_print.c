@@ -2,9 +2,10 @@
 
 #include <sodium.h>
 
-#include "base/json.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "clients/cli/json_line.h"
+#include "clients/cli/own_streams.h"
 
 enum {
     PREVIEW_MAX_BYTES = 2000 /* wider than any terminal */
@@ -13,33 +14,6 @@ enum {
 static bool has_json(const Quipu__V1__Event *event)
 {
     return event->data.len > 0 && text_is_json_media_type(span_text(event->content_type));
-}
-
-static bool has_line_break(struct span json)
-{
-    return memchr(json.data, '\n', json.size) != NULL || memchr(json.data, '\r', json.size) != NULL;
-}
-
-static bool fits_a_line(struct span json)
-{
-    return json_trim(json).size == json.size && !has_line_break(json);
-}
-
-/* A line break in valid JSON is always between tokens, so it and the indent after it can go. */
-static void add_unbroken(struct buffer *line, struct span json)
-{
-    json = json_trim(json);
-    if (!has_line_break(json)) {
-        buffer_add(line, json);
-        return;
-    }
-    bool in_break = false;
-    for (size_t i = 0; i < json.size; i++) {
-        uint8_t byte = json.data[i];
-        in_break = byte == '\n' || byte == '\r' || (in_break && byte <= ' ');
-        if (!in_break)
-            buffer_add_byte(line, byte);
-    }
 }
 
 static void add_base64(struct buffer *line, struct span bytes)
@@ -52,14 +26,31 @@ static void add_base64(struct buffer *line, struct span bytes)
     line->size += room - 1;
 }
 
-static void add_tags(struct buffer *line, const Quipu__V1__Event *event)
+/* Adds a member after an object's first, unless the list is empty. */
+static void add_texts(struct buffer *line, const char *name, char *const *texts, size_t count)
 {
-    for (size_t i = 0; i < event->n_tags; i++) {
-        buffer_add_text(line, i == 0 ? ",\"tags\":[" : ",");
-        json_add_string(line, span_text(event->tags[i]));
+    if (count == 0)
+        return;
+    buffer_add_text(line, ",\"");
+    buffer_add_text(line, name);
+    for (size_t i = 0; i < count; i++) {
+        buffer_add_text(line, i == 0 ? "\":[" : ",");
+        json_add_string(line, span_text(texts[i]));
     }
-    if (event->n_tags > 0)
-        buffer_add_byte(line, ']');
+    buffer_add_byte(line, ']');
+}
+
+static void add_marks(struct buffer *line, const char *opening, Quipu__V1__Personal *const *marks,
+                      size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        buffer_add_text(line, i == 0 ? opening : ",");
+        buffer_add_text(line, "{\"subject\":");
+        json_add_string(line, span_text(marks[i]->subject));
+        add_texts(line, "paths", marks[i]->paths, marks[i]->n_paths);
+        add_texts(line, "metadata_keys", marks[i]->metadata_keys, marks[i]->n_metadata_keys);
+        buffer_add_text(line, i + 1 < count ? "}" : "}]");
+    }
 }
 
 static void add_metadata(struct buffer *line, const Quipu__V1__Event *event)
@@ -78,21 +69,24 @@ static void add_line(struct buffer *line, const Quipu__V1__Event *event, bool da
 {
     const struct cell cells[] = {
         {"stream", CELL_TEXT, .text = event->stream},
-        {"version", CELL_NUMBER, .number = event->version},
+        {"version", CELL_NUMBER, .number = event->version, .is_absent = event->version == 0},
         {"position", CELL_NUMBER, .number = event->position},
         {"type", CELL_TEXT, .text = event->type},
         {"schema_version", CELL_NUMBER, .number = event->schema_version},
         {"content_type", CELL_TEXT, .text = event->content_type},
-        {"id", CELL_TEXT, .text = event->id},
+        {"id", CELL_TEXT, .text = event->id, .is_absent = event->id[0] == '\0'},
         {"recorded_at", CELL_TIME, .time = event->recorded_at},
         {"occurred_at", CELL_TIME, .time = event->occurred_at},
     };
     cells_add_json(line, cells, COUNT_OF(cells));
-    add_tags(line, event);
+    add_texts(line, "tags", event->tags, event->n_tags);
     add_metadata(line, event);
+    add_marks(line, ",\"personal\":[", event->personal, event->n_personal);
+    add_marks(line, ",\"erased\":[", event->erased, event->n_erased);
+    add_marks(line, ",\"withheld\":[", event->withheld, event->n_withheld);
     if (data_as_json) {
         buffer_add_text(line, ",\"data\":");
-        add_unbroken(line, message_span(event->data));
+        json_line_add(line, message_span(event->data));
     } else {
         buffer_add_text(line, ",\"data_base64\":\"");
         add_base64(line, message_span(event->data));
@@ -104,8 +98,10 @@ static void add_line(struct buffer *line, const Quipu__V1__Event *event, bool da
 static void add_row(struct output *output, const Quipu__V1__Event *event)
 {
     struct buffer preview = {0};
+    buffer_add_text(&preview, event->n_erased > 0 ? "[erased] " : "");
+    buffer_add_text(&preview, event->n_withheld > 0 ? "[withheld] " : "");
     if (has_json(event))
-        add_unbroken(&preview, message_span(event->data));
+        json_line_add(&preview, message_span(event->data));
     else
         buffer_printf(&preview, "(%zu bytes of %s)", event->data.len, event->content_type);
     if (preview.size > PREVIEW_MAX_BYTES) {
@@ -117,7 +113,7 @@ static void add_row(struct output *output, const Quipu__V1__Event *event)
     const struct cell cells[] = {
         {"position", CELL_NUMBER, .number = event->position},
         {"stream", CELL_TEXT, .text = event->stream},
-        {"version", CELL_NUMBER, .number = event->version},
+        {"version", CELL_NUMBER, .number = event->version, .is_absent = event->version == 0},
         {"recorded_at", CELL_TIME, .time = event->recorded_at},
         {"type", CELL_TEXT, .text = event->type},
         {"data", CELL_PREVIEW, .text = buffer_text(&preview)},
@@ -136,5 +132,38 @@ void event_print(struct output *output, const Quipu__V1__Event *event)
 
 void event_print_exact(struct output *output, const Quipu__V1__Event *event)
 {
-    add_line(&output->lines, event, has_json(event) && fits_a_line(message_span(event->data)));
+    add_line(&output->lines, event,
+             has_json(event) && json_line_is_exact(message_span(event->data)));
+}
+
+static void print_erasure(struct output *output, const Quipu__V1__Erasure *erasure)
+{
+    const struct cell cells[] = {
+        {"subject", CELL_TEXT, .text = erasure->subject},
+        {"caller", CELL_TEXT, .text = erasure->caller},
+        {"events", CELL_NUMBER, .number = erasure->events},
+        {"values", CELL_NUMBER, .number = erasure->values},
+    };
+    struct buffer data = {0};
+    cells_add_json(&data, cells, COUNT_OF(cells));
+    buffer_add_byte(&data, '}');
+
+    Quipu__V1__Event event = QUIPU__V1__EVENT__INIT;
+    event.stream = ERASURES_STREAM;
+    event.position = erasure->position;
+    event.type = ERASURE_TYPE;
+    event.schema_version = 1;
+    event.content_type = "application/json";
+    event.recorded_at = erasure->erased_at;
+    event.data = message_bytes(buffer_span(&data));
+    event_print(output, &event);
+    buffer_free(&data);
+}
+
+void erasures_print_before(struct output *output, struct erasures *erasures, uint64_t position)
+{
+    for (; erasures->count > 0 && (*erasures->next)->position <= position;
+         erasures->next++, erasures->count--)
+        if ((*erasures->next)->position < position)
+            print_erasure(output, *erasures->next);
 }

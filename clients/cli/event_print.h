@@ -9,3 +9,13 @@ void event_print(struct output *output, const Quipu__V1__Event *event);
 
 /* A JSON line from which the payload's very bytes can be had back. */
 void event_print_exact(struct output *output, const Quipu__V1__Event *event);
+
+/* The erasures of a response that are yet to be printed. */
+struct erasures {
+    Quipu__V1__Erasure *const *next;
+    size_t count;
+};
+
+/* Prints those before `position` as their events, less the version and the id, which a response
+ * does not tell. Drops one at `position`: the caller has its event. */
+void erasures_print_before(struct output *output, struct erasures *erasures, uint64_t position);

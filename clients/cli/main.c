@@ -13,6 +13,10 @@ static const struct command commands[] = {
     {"info", command_info, "Describe the server and its store"},
     {"import", command_import, "Store the events of a JSON Lines file, each once"},
     {"export", command_export, "Print every event as JSON Lines, exactly as stored"},
+    {"erase", command_erase, "Destroy a subject's key, and so their personal data, for good"},
+    {"subject", command_subject, "Print the events that hold a subject's personal data"},
+    {"schema apply", command_schema_apply, "Add the rules of a schema file to the store's"},
+    {"schema list", command_schema_list, "Print the store's rules, as a schema file"},
 };
 
 static void print_overview(FILE *file)
@@ -21,7 +25,7 @@ static void print_overview(FILE *file)
           "Writes to and reads from a Quipu event store.\n\nCommands:\n",
           file);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(file, "  %-11s%s\n", commands[i].name, commands[i].summary);
+        fprintf(file, "  %-14s%s\n", commands[i].name, commands[i].summary);
     fputs("\n'quipu COMMAND --help' describes a command; 'quipu --version' prints the version.\n"
           "The server is at --server HOST:PORT, else QUIPU_SERVER, else " QUIPU_DEFAULT_ADDRESS
           ".\nResults are tables on a terminal and JSON Lines elsewhere.\n"
@@ -29,7 +33,7 @@ static void print_overview(FILE *file)
           file);
 }
 
-/* Takes the command's name out of the arguments. Only --server may come before it. */
+/* Takes a word of the command's name out of the arguments. Only --server may come before it. */
 static const char *take_command_name(struct cli *cli)
 {
     char **arguments = cli->arguments;
@@ -47,6 +51,31 @@ static const char *take_command_name(struct cli *cli)
     return name;
 }
 
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+/* Takes a second word if `word` is the first of two. */
+static const char *complete_name(struct cli *cli, const char *word)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *name = commands[i].name;
+        size_t size = strcspn(name, " ");
+        if (name[size] == '\0' || !span_is(span_of(name, size), word))
+            continue;
+        const char *second = take_command_name(cli);
+        if (second == NULL)
+            usage_fail(cli, "'%s' needs a second word, as in '%s'", word, name);
+        if (asks_for_help(second))
+            return second;
+        char both[80];
+        snprintf(both, sizeof both, "%s %s", word, second);
+        return arena_text(&cli->arena, span_text(both));
+    }
+    return word;
+}
+
 static const struct command *choose_command(struct cli *cli)
 {
     const char *name = take_command_name(cli);
@@ -54,13 +83,14 @@ static const struct command *choose_command(struct cli *cli)
         print_overview(stderr);
         exit(EXIT_USAGE);
     }
+    name = complete_name(cli, name);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(name, commands[i].name) == 0)
             return &commands[i];
 
     if (strcmp(name, "--version") == 0)
         puts("quipu " QUIPU_VERSION);
-    else if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
+    else if (asks_for_help(name))
         print_overview(stdout);
     else
         usage_fail(cli, "there is no command '%s'", name);

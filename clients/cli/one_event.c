@@ -37,11 +37,17 @@ void one_event_add_metadata(struct one_event *append, char *key, char *value, st
     event->metadata[event->n_metadata++] = entry;
 }
 
+Quipu__V1__Personal *one_event_add_mark(Quipu__V1__Personal ***marks, size_t *count,
+                                        struct arena *arena)
+{
+    *marks = list_grow(arena, *marks, *count);
+    return (*marks)[(*count)++] = message_new(&quipu__v1__personal__descriptor, arena);
+}
+
 void one_event_shorten_error(struct error *error)
 {
-    static const char *const steps[] = {"streams[0].", "events[0]."};
+    static const char *const steps[] = {"streams[0].", "events[0].", "events[0]: "};
     for (size_t i = 0; i < COUNT_OF(steps); i++)
-        if (error->status == STATUS_INVALID &&
-            span_starts_with(span_text(error->message), span_text(steps[i])))
-            error_describe(error, STATUS_INVALID, "%s", error->message + strlen(steps[i]));
+        if (span_starts_with(span_text(error->message), span_text(steps[i])))
+            error_describe(error, error->status, "%s", error->message + strlen(steps[i]));
 }

@@ -24,6 +24,10 @@ void one_event_expect(struct one_event *append, uint64_t version);
 
 void one_event_add_metadata(struct one_event *append, char *key, char *value, struct arena *arena);
 
+/* Adds an empty mark to an event's `personal` or `erased`. */
+Quipu__V1__Personal *one_event_add_mark(Quipu__V1__Personal ***marks, size_t *count,
+                                        struct arena *arena);
+
 /* Takes the path to the only event, such as "streams[0].events[0].", off the server's message. */
 void one_event_shorten_error(struct error *error);
 

@@ -26,11 +26,17 @@ const char *take_name(char *text, void *target, struct arena *arena)
     return text_name_fault(span_text(text), NAME_MAX_BYTES);
 }
 
-const char *take_names(char *text, void *target, struct arena *arena)
+const char *take_texts(char *text, void *target, struct arena *arena)
 {
     struct name_list *list = target;
     list->names = list_grow(arena, list->names, list->count);
-    return take_name(text, &list->names[list->count++], arena);
+    return take_text(text, &list->names[list->count++], arena);
+}
+
+const char *take_names(char *text, void *target, struct arena *arena)
+{
+    take_texts(text, target, arena);
+    return text_name_fault(span_text(text), NAME_MAX_BYTES);
 }
 
 const char *take_number(char *text, void *target, struct arena *arena)

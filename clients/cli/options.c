@@ -94,8 +94,8 @@ static void take_operand(struct parser *parser, char *text)
             return;
         }
     }
-    usage_fail(parser->cli, "'%.80s' is one argument too many; quote a value that holds spaces",
-               text);
+    /* It is not shown, as it may be a piece of someone's personal data. */
+    usage_fail(parser->cli, "there are too many arguments; quote a value that holds spaces");
 }
 
 static struct option *getopt_table(const struct parser *parser)
@@ -120,8 +120,10 @@ static _Noreturn void refuse_option(const struct cli *cli, int code, const char 
         usage_fail(cli, "%s needs a value", text);
     if (optopt >= FIRST_ROW_CODE)
         usage_fail(cli, "%.*s takes no value", (int)strcspn(text, "="), text);
-    usage_fail(cli, "there is no option '%.80s'%s", text,
-               text[1] == '-' ? "" : "; put -- before arguments that start with a dash");
+    if (text[1] == '-')
+        usage_fail(cli, "there is no option '%.*s'", (int)strcspn(text, "="), text);
+    usage_fail(cli, "there is no option '%.2s'; put -- before arguments that start with a dash",
+               text);
 }
 
 static void take_arguments(struct parser *parser)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/json.h"
+#include "clients/cli/json_line.h"
 #include "clients/cli/terminal.h"
 
 void output_open(struct output *output)
@@ -46,7 +46,7 @@ static const char *cell_text(const struct cell *cell, char room[INSTANT_TEXT_BYT
 void cells_add_json(struct buffer *json, const struct cell *cells, size_t count)
 {
     for (const struct cell *cell = cells; cell < cells + count; cell++) {
-        if (cell->kind == CELL_TIME && cell->time == NULL)
+        if (cell->is_absent || (cell->kind == CELL_TIME && cell->time == NULL))
             continue;
         buffer_add_text(json, cell == cells ? "{\"" : ",\"");
         buffer_add_text(json, cell->name);
@@ -55,6 +55,8 @@ void cells_add_json(struct buffer *json, const struct cell *cells, size_t count)
         struct span text = span_text(cell_text(cell, room));
         if (cell->kind == CELL_NUMBER || cell->kind == CELL_BOOLEAN) {
             buffer_add(json, text);
+        } else if (cell->kind == CELL_JSON) {
+            json_line_add(json, text);
         } else if (cell->kind == CELL_TIME) {
             buffer_add_byte(json, '"');
             buffer_add(json, text);
@@ -81,7 +83,7 @@ static void add_table_cell(struct table *table, size_t column, enum alignment al
         cell.time = &second;
     }
     char room[INSTANT_TEXT_BYTES];
-    table_add(table, column, alignment, span_text(cell_text(&cell, room)));
+    table_add(table, column, alignment, span_text(cell.is_absent ? "" : cell_text(&cell, room)));
 }
 
 static void add_label(struct table *table, size_t column, const char *name)
@@ -120,6 +122,8 @@ void output_record(struct output *output, const struct cell *cells, size_t count
         return;
     }
     for (size_t i = 0; i < count; i++) {
+        if (cells[i].is_absent)
+            continue;
         add_label(&output->table, 0, cells[i].name);
         add_table_cell(&output->table, 1, ALIGN_LEFT, cells[i]);
     }

@@ -14,6 +14,7 @@ struct output {
 enum cell_kind {
     CELL_TEXT,
     CELL_PREVIEW, /* text that a table may cut short; only as the last cell */
+    CELL_JSON,    /* text that is valid JSON; not for tables */
     CELL_NUMBER,
     CELL_BOOLEAN,
     CELL_TIME
@@ -28,6 +29,7 @@ struct cell {
         bool boolean;
         const Google__Protobuf__Timestamp *time;
     };
+    bool is_absent; /* left out of JSON, and of a record; blank in a row; never the first cell */
 };
 
 void output_open(struct output *output);

@@ -26,6 +26,10 @@ struct selector {
      "only events after this checkpoint"},                                                         \
     {"--after-version N", AT_MOST_ONCE, take_number, &(request).after_version,                     \
      "only events after this version of STREAM"}
+
+#define WITHHOLD_ROW(request)                                                                      \
+    {"--withhold", AT_MOST_ONCE, take_flag, &(request).withhold_personal,                          \
+     "leave personal values sealed"}
 // clang-format on
 
 /* NULL if every event is selected. */

@@ -9,8 +9,9 @@
 
 static const char details[] =
     "Each line is an object with stream, type, and data or data_base64. It may have\n"
-    "id, tags, metadata, occurred_at, recorded_at, version, schema_version and\n"
-    "content_type. A time without a zone is in UTC.\n\n"
+    "id, tags, metadata, occurred_at, recorded_at, version, schema_version,\n"
+    "content_type, personal, erased and withheld. A time without a zone is in UTC.\n"
+    "An export's $schema lines are applied, and its $erasures lines erase for good.\n\n"
     "The import stops at the first bad line, with those before it stored. Run again\n"
     "under the same name, it skips the lines that are stored and goes on.\n\n"
     "Examples:\n"
@@ -55,7 +56,7 @@ static void print_summary(struct output *output, const char *name, const struct 
 {
     const struct cell cells[] = {
         {"name", CELL_TEXT, .text = name},
-        {"stored", CELL_NUMBER, .number = tally->stored},
+        {"stored", CELL_NUMBER, .number = tally->stored + tally->own_stored},
         {"already_there", CELL_NUMBER, .number = tally->already_there},
         {"times_raised", CELL_NUMBER, .number = tally->times_raised},
     };
@@ -67,7 +68,14 @@ static void print_summary(struct output *output, const char *name, const struct 
 static const char *remedy(enum status status)
 {
     switch (status) {
+    case STATUS_SUBJECT_ERASED:
+        return "the lines before it are stored. The input holds data that this store has erased: "
+               "remove that subject's data from it, or replace it with a newer export";
+    case STATUS_REPLACE_NEEDED:
+        return "the lines before it are stored. This store has other rules: remove the line, or "
+               "put its rules in place with 'quipu schema apply --replace'";
     case STATUS_INVALID:
+    case STATUS_POLICY_UNMET:
         return "the lines before it are stored. Fix or remove the line";
     case STATUS_VERSION_CONFLICT:
         return "the lines before it are stored. A line's \"version\" must be the one it gets: "

@@ -49,6 +49,7 @@ enum status command_read(struct cli *cli)
     const struct option_row rows[] = {
         SELECTOR_ROWS(selector),
         START_ROWS(request),
+        WITHHOLD_ROW(request),
         {"--to-position POSITION", AT_MOST_ONCE, take_to_position, &request,
          "only events up to this position"},
         {"--to-version N", AT_MOST_ONCE, take_to_version, &request,

@@ -6,7 +6,8 @@
 
 static const char details[] =
     "Starts at the first event unless told otherwise, and runs until interrupted.\n"
-    "If the server goes away, waits for it and resumes without a gap or a repeat.\n\n"
+    "If the server goes away, waits for it and resumes without a gap or a repeat.\n"
+    "Every erasure is printed in its place, whatever the options select.\n\n"
     "Examples:\n"
     "  quipu subscribe --category cart --from-now\n"
     "  quipu subscribe cart-7 --after-version 3 --limit 1";
@@ -36,12 +37,17 @@ static enum status print_batch(struct subscription *subscription,
                                const Quipu__V1__SubscribeResponse *batch)
 {
     struct cli *cli = subscription->cli;
+    struct erasures erasures = {batch->erasures, batch->n_erasures};
     size_t next = 0;
     for (; next < batch->n_events && subscription->events_left > 0; next++) {
+        erasures_print_before(&cli->output, &erasures, batch->events[next]->position);
         event_print(&cli->output, batch->events[next]);
         subscription->events_left--;
     }
-    if (subscription->prints_checkpoints && next == batch->n_events)
+    bool ends_in_checkpoint = subscription->prints_checkpoints && next == batch->n_events;
+    if (subscription->events_left > 0 || ends_in_checkpoint)
+        erasures_print_before(&cli->output, &erasures, UINT64_MAX);
+    if (ends_in_checkpoint)
         print_checkpoint(&cli->output, batch);
     subscription->checkpoint.size = 0;
     buffer_add_text(&subscription->checkpoint, batch->checkpoint);
@@ -81,6 +87,7 @@ static enum status follow_across_restarts(struct subscription *subscription)
 
         Quipu__V1__SubscribeRequest resumed = QUIPU__V1__SUBSCRIBE_REQUEST__INIT;
         resumed.query = subscription->request.query;
+        resumed.withhold_personal = subscription->request.withhold_personal;
         resumed.after_checkpoint = buffer_text(&subscription->checkpoint);
         subscription->request = resumed;
     }
@@ -95,6 +102,7 @@ enum status command_subscribe(struct cli *cli)
     const struct option_row rows[] = {
         SELECTOR_ROWS(selector),
         START_ROWS(*request),
+        WITHHOLD_ROW(*request),
         {"--from-now", AT_MOST_ONCE, take_flag, &request->from_now, "only events yet to come"},
         {"--limit N", AT_MOST_ONCE, take_positive, &subscription.events_left,
          "stop after this many events"},

@@ -9,13 +9,15 @@
 
 enum {
     /* What an append may add to its event: a stream, a key, and their framing. */
-    ENVELOPE_MAX_BYTES = 1024
+    ENVELOPE_MAX_BYTES = 1024,
+    /* What the server allows an exported event for the marks that its policies added. */
+    MARKS_MAX_BYTES = 512 * 1024
 };
 
 enum status batch_add(struct batch *batch, struct line line, struct error *error)
 {
     size_t size = protobuf_c_message_get_packed_size(&line.append->request.base);
-    if (size > EVENT_MAX_BYTES + ENVELOPE_MAX_BYTES)
+    if (size > EVENT_MAX_BYTES + MARKS_MAX_BYTES + ENVELOPE_MAX_BYTES)
         return error_set(error, STATUS_INVALID, "the event takes %zu bytes; the limit is 2 MiB",
                          size);
     batch->lines[batch->count++] = line;

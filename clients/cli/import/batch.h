@@ -23,6 +23,7 @@ struct batch {
 
 struct tally {
     uint64_t stored;
+    uint64_t own_stored; /* schema changes and erasures, which `stored` leaves out */
     uint64_t already_there;
     uint64_t times_raised;
     uint64_t zoneless_times;

@@ -10,6 +10,7 @@
 
 #include "base/instant.h"
 #include "base/text.h"
+#include "clients/cli/import/own_line.h"
 #include "clients/cli/progress.h"
 
 enum {
@@ -28,6 +29,8 @@ struct importer {
     struct batch *sent;
     uint64_t event_count;
     int64_t deadline_ms;
+    struct line own_line; /* waits here until the lines before it are stored */
+    struct arena own_arena;
 };
 
 static enum status add_line(struct importer *importer, struct span text, struct error *error)
@@ -39,19 +42,27 @@ static enum status add_line(struct importer *importer, struct span text, struct 
         return STATUS_OK;
     if (batch->count == 0)
         importer->deadline_ms = monotonic_ms() + LINGER_MS;
+    /* Such a line outlasts the batch, so it is read again into an arena of its own. */
+    bool is_own = own_line_is(&line);
+    struct arena *arena = is_own ? &importer->own_arena : &batch->arena;
+    if (is_own)
+        TRY(line_parse(text, arena, &line, error));
 
     char key[NAME_MAX_BYTES + 1];
     snprintf(key, sizeof key, "import:%s:%" PRIu64, importer->name, ++importer->event_count);
-    line.append->request.idempotency_key = arena_text(&batch->arena, span_text(key));
+    line.append->request.idempotency_key = arena_text(arena, span_text(key));
     line.number = importer->source->line;
-    return batch_add(batch, line, error);
+    if (!is_own)
+        return batch_add(batch, line, error);
+    importer->own_line = line;
+    return STATUS_OK;
 }
 
 static enum status settle(struct importer *importer)
 {
     struct tally *tally = importer->tally;
     TRY(batch_settle(importer->sent, importer->client, tally, importer->error));
-    progress_update(&importer->progress, tally->stored + tally->already_there,
+    progress_update(&importer->progress, tally->stored + tally->own_stored + tally->already_there,
                     importer->source->offset, importer->source->size);
     return STATUS_OK;
 }
@@ -73,6 +84,19 @@ static enum status drain(struct importer *importer)
     return settle(importer);
 }
 
+static enum status import_own_line(struct importer *importer)
+{
+    TRY(drain(importer));
+    enum status status =
+        own_line_import(importer->client, &importer->own_line, importer->tally, importer->error);
+    if (status != STATUS_OK)
+        importer->tally->failed_line = importer->own_line.number;
+    importer->own_line.append = NULL;
+    arena_reset(&importer->own_arena);
+    arena_reset(&importer->sent->arena); /* settling does that only if the batch had lines */
+    return status;
+}
+
 static enum status run(struct importer *importer)
 {
     for (;;) {
@@ -85,6 +109,8 @@ static enum status run(struct importer *importer)
 
         if (result != SOURCE_LINE)
             TRY(drain(importer));
+        else if (importer->own_line.append != NULL)
+            TRY(import_own_line(importer));
         else if (batch_is_full(importer->filling))
             TRY(send_next(importer));
 
@@ -112,6 +138,7 @@ enum status import_lines(struct quipu *client, struct source *source, const char
                                 .deadline_ms = NO_DEADLINE};
     enum status status = run(&importer);
     progress_end(&importer.progress);
+    arena_free(&importer.own_arena);
     arena_free(&importer.batches[0].arena);
     arena_free(&importer.batches[1].arena);
     return status;

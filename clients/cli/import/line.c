@@ -122,18 +122,6 @@ static enum status take_time(struct parser *parser, struct span value, void *tar
     return STATUS_OK;
 }
 
-static enum status take_tags(struct parser *parser, struct span value, void *target)
-{
-    Quipu__V1__NewEvent *event = target;
-    TRY(expect_kind(parser, value, JSON_ARRAY));
-    struct json_walk walk = json_walk(value);
-    for (struct span tag; json_next_element(&walk, &tag);) {
-        event->tags = list_grow(parser->arena, event->tags, event->n_tags);
-        TRY(take_string(parser, tag, &event->tags[event->n_tags++]));
-    }
-    return STATUS_OK;
-}
-
 static enum status take_metadata(struct parser *parser, struct span value, void *target)
 {
     TRY(expect_kind(parser, value, JSON_OBJECT));
@@ -207,15 +195,80 @@ static enum status refuse_unknown(struct span key, const struct field *fields, s
     return STATUS_INVALID;
 }
 
+static enum status take_members(struct parser *parser, struct span object, struct field *fields,
+                                size_t count)
+{
+    struct json_walk walk = json_walk(object);
+    for (struct span key, value; json_next_member(&walk, &key, &value);) {
+        struct field *field = fields;
+        while (!json_string_equals(key, span_text(field->name)))
+            if (++field == fields + count)
+                return refuse_unknown(key, fields, count, parser->error);
+        parser->field = field->name;
+        if (field->is_seen)
+            return refuse(parser, "is given twice");
+        field->is_seen = true;
+        if (json_kind(value) != JSON_NULL || field->target == &parser->data)
+            TRY(field->take(parser, value, field->target));
+    }
+    return STATUS_OK;
+}
+
+/* A repeated field of a message. */
+struct texts {
+    char ***items;
+    size_t *count;
+};
+
+struct marks {
+    Quipu__V1__Personal ***items;
+    size_t *count;
+};
+
+static enum status take_texts(struct parser *parser, struct span value, void *target)
+{
+    const struct texts *texts = target;
+    TRY(expect_kind(parser, value, JSON_ARRAY));
+    struct json_walk walk = json_walk(value);
+    for (struct span text; json_next_element(&walk, &text);) {
+        *texts->items = list_grow(parser->arena, *texts->items, *texts->count);
+        TRY(take_string(parser, text, *texts->items + (*texts->count)++));
+    }
+    return STATUS_OK;
+}
+
+static enum status take_marks(struct parser *parser, struct span value, void *target)
+{
+    const struct marks *marks = target;
+    const char *name = parser->field;
+    TRY(expect_kind(parser, value, JSON_ARRAY));
+    struct json_walk walk = json_walk(value);
+    for (struct span object; json_next_element(&walk, &object); parser->field = name) {
+        TRY(expect_kind(parser, object, JSON_OBJECT));
+        Quipu__V1__Personal *mark = one_event_add_mark(marks->items, marks->count, parser->arena);
+        struct field fields[] = {
+            {"subject", take_string, &mark->subject, false},
+            {"paths", take_texts, &(struct texts){&mark->paths, &mark->n_paths}, false},
+            {"metadata_keys", take_texts,
+             &(struct texts){&mark->metadata_keys, &mark->n_metadata_keys}, false},
+        };
+        if (take_members(parser, object, fields, COUNT_OF(fields)) != STATUS_OK)
+            return error_set(parser->error, STATUS_INVALID, "in \"%s\", %s", name,
+                             parser->error->message);
+    }
+    return STATUS_OK;
+}
+
 static enum status take_fields(struct parser *parser, struct span object, struct one_event *append)
 {
     Quipu__V1__NewEvent *event = &append->event;
+    struct marks erased = {&event->erased, &event->n_erased};
     struct field fields[] = {
         {"stream", take_string, &append->stream.stream, false},
         {"type", take_string, &event->type, false},
         {"data", take_span, &parser->data, false},
         {"id", take_string, &event->id, false},
-        {"tags", take_tags, event, false},
+        {"tags", take_texts, &(struct texts){&event->tags, &event->n_tags}, false},
         {"metadata", take_metadata, append, false},
         {"occurred_at", take_time, &event->occurred_at, false},
         {"recorded_at", take_time, &event->recorded_at, false},
@@ -224,20 +277,11 @@ static enum status take_fields(struct parser *parser, struct span object, struct
         {"schema_version", take_schema_version, &event->schema_version, false},
         {"content_type", take_string, &event->content_type, false},
         {"data_base64", take_span, &parser->data_base64, false},
+        {"personal", take_marks, &(struct marks){&event->personal, &event->n_personal}, false},
+        {"erased", take_marks, &erased, false},
+        {"withheld", take_marks, &erased, false},
     };
-    struct json_walk walk = json_walk(object);
-    for (struct span key, value; json_next_member(&walk, &key, &value);) {
-        struct field *field = fields;
-        while (!json_string_equals(key, span_text(field->name)))
-            if (++field == fields + COUNT_OF(fields))
-                return refuse_unknown(key, fields, COUNT_OF(fields), parser->error);
-        parser->field = field->name;
-        if (field->is_seen)
-            return refuse(parser, "is given twice");
-        field->is_seen = true;
-        if (json_kind(value) != JSON_NULL || field->target == &parser->data)
-            TRY(field->take(parser, value, field->target));
-    }
+    TRY(take_members(parser, object, fields, COUNT_OF(fields)));
     if (append->stream.stream[0] == '\0' || event->type[0] == '\0')
         return error_set(parser->error, STATUS_INVALID, "\"%s\" is missing or empty",
                          append->stream.stream[0] == '\0' ? "stream" : "type");

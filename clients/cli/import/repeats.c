@@ -31,11 +31,20 @@ static bool has_entry(const Quipu__V1__Event *stored, size_t start,
     return false;
 }
 
+static bool is_erased(const Quipu__V1__Event *stored, const char *key)
+{
+    for (size_t i = 0; i < stored->n_erased; i++)
+        for (size_t j = 0; j < stored->erased[i]->n_metadata_keys; j++)
+            if (strcmp(stored->erased[i]->metadata_keys[j], key) == 0)
+                return true;
+    return false;
+}
+
 static bool same_metadata(const Quipu__V1__NewEvent *sent, const Quipu__V1__Event *stored)
 {
     bool same = sent->n_metadata == stored->n_metadata;
     for (size_t i = 0; same && i < sent->n_metadata; i++)
-        same = has_entry(stored, i, sent->metadata[i]);
+        same = is_erased(stored, sent->metadata[i]->key) || has_entry(stored, i, sent->metadata[i]);
     return same;
 }
 

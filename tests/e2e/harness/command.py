@@ -28,6 +28,18 @@ def numbered_lines(count, start=0, **fields):
     return "".join(line(data=n, **fields) for n in range(start, start + count))
 
 
+def policy(event_type, subject, *paths):
+    """A schema file with one policy."""
+    return json.dumps({"personal": [{"type": event_type, "subject": subject, "paths": paths}]})
+
+
+def place_order(quipu, customer):
+    """Appends an order whose e-mail address is sealed for `customer`."""
+    data = json.dumps({"customerId": customer, "email": f"{customer}@example.com", "total": 5})
+    options = ["--expect=any", f"--personal={customer}=/email"]
+    printed(quipu("append", f"order-{customer}", "OrderPlaced", data, *options))
+
+
 @contextmanager
 def running(server, *arguments, **options):
     options = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE) | options

@@ -1,0 +1,9 @@
+/* A small file, read whole. */
+#pragma once
+
+#include "clients/cli/cli.h"
+
+/* `path` may be "-" for standard input. The bytes last for the run. `limit` completes the message
+ * "PATH is over ..." for more than `max_bytes`. */
+MUST_USE enum status input_read(struct cli *cli, const char *path, size_t max_bytes,
+                                const char *limit, struct span *bytes);
