@@ -173,6 +173,8 @@ static void start_statement(void *context, struct operation *operation)
     client->connections[operation->slot].operation = operation;
     struct span stream = span_text(operation->targets->name);
     switch (client->load->action) {
+    case ACTION_ERASE:
+        errx(2, "postgres cannot erase");
     case ACTION_APPEND:
         send_append(client, pg, operation->targets);
         break;
