@@ -34,6 +34,7 @@ enum status command_info(struct cli *cli);
 enum status command_read(struct cli *cli);
 enum status command_schema_apply(struct cli *cli);
 enum status command_schema_list(struct cli *cli);
+enum status command_schema_test(struct cli *cli);
 enum status command_streams(struct cli *cli);
 enum status command_subject(struct cli *cli);
 enum status command_subscribe(struct cli *cli);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "clients/cli/json_line.h"
 #include "clients/cli/own_streams.h"
+#include "clients/cli/terminal.h"
 
 enum {
     PREVIEW_MAX_BYTES = 2000 /* wider than any terminal */
@@ -73,6 +74,10 @@ static void add_line(struct buffer *line, const Quipu__V1__Event *event, bool da
         {"position", CELL_NUMBER, .number = event->position},
         {"type", CELL_TEXT, .text = event->type},
         {"schema_version", CELL_NUMBER, .number = event->schema_version},
+        {"stored_schema_version", CELL_NUMBER, .number = event->stored_schema_version,
+         .is_absent = event->stored_schema_version == 0},
+        {"upcast_error", CELL_TEXT, .text = event->upcast_error,
+         .is_absent = event->upcast_error[0] == '\0'},
         {"content_type", CELL_TEXT, .text = event->content_type},
         {"id", CELL_TEXT, .text = event->id, .is_absent = event->id[0] == '\0'},
         {"recorded_at", CELL_TIME, .time = event->recorded_at},
@@ -98,18 +103,14 @@ static void add_line(struct buffer *line, const Quipu__V1__Event *event, bool da
 static void add_row(struct output *output, const Quipu__V1__Event *event)
 {
     struct buffer preview = {0};
+    buffer_add_text(&preview, event->upcast_error[0] != '\0' ? "[upcast failed] " : "");
     buffer_add_text(&preview, event->n_erased > 0 ? "[erased] " : "");
     buffer_add_text(&preview, event->n_withheld > 0 ? "[withheld] " : "");
     if (has_json(event))
         json_line_add(&preview, message_span(event->data));
     else
         buffer_printf(&preview, "(%zu bytes of %s)", event->data.len, event->content_type);
-    if (preview.size > PREVIEW_MAX_BYTES) {
-        preview.size = PREVIEW_MAX_BYTES;
-        text_cut_at_invalid(buffer_text(&preview));
-        preview.size = strlen(buffer_text(&preview));
-        buffer_add_text(&preview, "…");
-    }
+    terminal_shorten(&preview, PREVIEW_MAX_BYTES);
     const struct cell cells[] = {
         {"position", CELL_NUMBER, .number = event->position},
         {"stream", CELL_TEXT, .text = event->stream},

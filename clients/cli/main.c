@@ -17,6 +17,7 @@ static const struct command commands[] = {
     {"subject", command_subject, "Print the events that hold a subject's personal data"},
     {"schema apply", command_schema_apply, "Add the rules of a schema file to the store's"},
     {"schema list", command_schema_list, "Print the store's rules, as a schema file"},
+    {"schema test", command_schema_test, "Check a schema file's upcasters against fixtures"},
 };
 
 static void print_overview(FILE *file)

@@ -13,10 +13,6 @@ struct one_event {
     Quipu__V1__NewEvent *events[1];
 };
 
-enum {
-    EVENT_MAX_BYTES = 2 * 1024 * 1024
-};
-
 /* It expects any version, until told otherwise. */
 struct one_event *one_event_new(struct arena *arena);
 
@@ -30,9 +26,3 @@ Quipu__V1__Personal *one_event_add_mark(Quipu__V1__Personal ***marks, size_t *co
 
 /* Takes the path to the only event, such as "streams[0].events[0].", off the server's message. */
 void one_event_shorten_error(struct error *error);
-
-/* `text` without the byte-order mark that some editors put first. */
-static inline struct span without_byte_order_mark(struct span text)
-{
-    return span_from(text, span_starts_with(text, span_text("\xef\xbb\xbf")) ? 3 : 0);
-}

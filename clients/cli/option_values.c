@@ -52,6 +52,15 @@ const char *take_positive(char *text, void *target, struct arena *arena)
     return is_positive ? NULL : "is not a whole number from 1 to 18446744073709551615";
 }
 
+const char *take_schema_version(char *text, void *target, struct arena *arena)
+{
+    uint64_t version;
+    if (take_positive(text, &version, arena) != NULL || version > UINT32_MAX)
+        return "is not a whole number from 1 to 4294967295";
+    *(uint32_t *)target = (uint32_t)version;
+    return NULL;
+}
+
 const char *take_time(char *text, void *target, struct arena *arena)
 {
     bool has_zone;

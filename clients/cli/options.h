@@ -25,14 +25,15 @@ struct name_list {
     size_t count;
 };
 
-option_take_fn take_flag;     /* protobuf_c_boolean */
-option_take_fn take_text;     /* char * */
-option_take_fn take_name;     /* char * */
-option_take_fn take_names;    /* struct name_list */
-option_take_fn take_texts;    /* struct name_list; refuses nothing, so quotes nothing */
-option_take_fn take_number;   /* uint64_t */
-option_take_fn take_positive; /* uint64_t */
-option_take_fn take_time;     /* Google__Protobuf__Timestamp * */
+option_take_fn take_flag;           /* protobuf_c_boolean */
+option_take_fn take_text;           /* char * */
+option_take_fn take_name;           /* char * */
+option_take_fn take_names;          /* struct name_list */
+option_take_fn take_texts;          /* struct name_list; refuses nothing, so quotes nothing */
+option_take_fn take_number;         /* uint64_t */
+option_take_fn take_positive;       /* uint64_t */
+option_take_fn take_schema_version; /* uint32_t */
+option_take_fn take_time;           /* Google__Protobuf__Timestamp * */
 
 /* Parses the arguments by `rows` and the options that every command has, and opens `cli->client`.
  * `details` ends the help. Exits after --help or wrong usage. */

@@ -1,4 +1,4 @@
-/* The options that choose events, the same for every command that has them. */
+/* The options that choose events and their form, the same for every command that has them. */
 #pragma once
 
 #include "clients/cli/options.h"
@@ -9,6 +9,17 @@ struct selector {
     struct name_list types;
     struct name_list tags;
 };
+
+/* Every request's `max_versions` has entries of this layout and encoding. */
+struct version_caps {
+    Quipu__V1__ReadRequest__MaxVersionsEntry **entries;
+    size_t count;
+};
+
+option_take_fn take_version_cap; /* struct version_caps */
+
+#define SET_VERSION_CAPS(request, caps)                                                            \
+    ((request).max_versions = (void *)(caps).entries, (request).n_max_versions = (caps).count)
 
 /* Rows for an option table. */
 // clang-format off
@@ -30,6 +41,11 @@ struct selector {
 #define WITHHOLD_ROW(request)                                                                      \
     {"--withhold", AT_MOST_ONCE, take_flag, &(request).withhold_personal,                          \
      "leave personal values sealed"}
+
+#define UPCAST_ROWS(request, caps)                                                                 \
+    {"--raw", AT_MOST_ONCE, take_flag, &(request).raw, "events as stored, with no upcasting"},     \
+    {"--max-version TYPE=N", ANY_NUMBER, take_version_cap, &(caps),                                \
+     "upcast this type only up to version N"}
 // clang-format on
 
 /* NULL if every event is selected. */

@@ -49,6 +49,16 @@ struct span terminal_fit(struct span text, size_t width)
     return span_of(text.data, at);
 }
 
+void terminal_shorten(struct buffer *text, size_t max_bytes)
+{
+    if (text->size <= max_bytes)
+        return;
+    text->size = max_bytes;
+    text_cut_at_invalid(buffer_text(text));
+    text->size = strlen(buffer_text(text));
+    buffer_add_text(text, "…");
+}
+
 size_t terminal_columns(int descriptor)
 {
     struct winsize window;

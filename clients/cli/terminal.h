@@ -13,6 +13,9 @@ size_t terminal_width(struct span text);
 /* The longest start of safe `text` that takes at most `width` columns. */
 struct span terminal_fit(struct span text, size_t width);
 
+/* Cuts UTF-8 `text` between characters to at most `max_bytes`, and then adds an ellipsis. */
+void terminal_shorten(struct buffer *text, size_t max_bytes);
+
 /* The width of the terminal at `descriptor`, or SIZE_MAX if there is none or it does not say. */
 size_t terminal_columns(int descriptor);
 

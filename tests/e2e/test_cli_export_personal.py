@@ -4,7 +4,19 @@ import json
 
 import pytest
 
-from harness.command import line, numbered_lines, place_order, policy, printed, running
+from harness.command import (
+    apply,
+    counts,
+    export,
+    line,
+    load,
+    numbered_lines,
+    on_server,
+    place_order,
+    policy,
+    printed,
+    running,
+)
 from harness.server import PATIENCE_S
 from harness.store import blob
 
@@ -13,28 +25,7 @@ ORDERS = policy("OrderPlaced", "{/customerId}", "/email")
 
 @pytest.fixture
 def copy(quipu, start_server):
-    """The command, on a second store."""
-    address = start_server().address
-    return lambda *arguments, **options: quipu(*arguments, "--server", address, **options)
-
-
-def apply(quipu, document, *options):
-    printed(quipu("schema", "apply", "-", *options, input=document))
-
-
-def export(quipu, choice="include"):
-    result = quipu("export", "--personal", choice)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
-
-
-def load(quipu, text, name="n"):
-    return quipu("import", "-", "--name", name, input=text)
-
-
-def counts(result, status=0):
-    (summary,) = printed(result, status)
-    return summary["stored"], summary["already_there"]
+    return on_server(quipu, start_server())
 
 
 def make_history(quipu):
@@ -179,3 +170,13 @@ def test_the_largest_sealed_event_survives_the_trip(quipu, copy):
     printed(quipu("append", "s", "Big", "-", "--expect=0", input=json.dumps(data)))
     assert counts(load(copy, export(quipu))) == (2, 0)
     assert export(copy) == export(quipu)
+
+
+@pytest.mark.parametrize("choice", ["include", "redact"])
+@pytest.mark.parametrize("paths", [[], ["/person"]], ids=["whole", "part"])
+def test_an_event_imports_though_its_subject_field_is_sealed_away(quipu, copy, choice, paths):
+    apply(quipu, policy("Happened", "c-{/person/id}", *paths))
+    printed(load(quipu, line(data={"person": {"id": 1}}) + line(data={"person": {"id": 2}})))
+    printed(quipu("erase", "c-1"))
+    assert counts(load(copy, export(quipu, choice))) == (4, 0)
+    assert export(copy, choice) == export(quipu, choice).replace('"withheld"', '"erased"')

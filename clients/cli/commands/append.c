@@ -1,3 +1,4 @@
+#include "base/schema/chain.h"
 #include "base/text.h"
 #include "clients/cli/input.h"
 #include "clients/cli/list.h"
@@ -24,15 +25,6 @@ static const char *take_expectation(char *text, void *target, struct arena *aren
     if (take_number(text, &version, arena) != NULL)
         return "is neither a version nor 'any'";
     one_event_expect(target, version);
-    return NULL;
-}
-
-static const char *take_schema_version(char *text, void *target, struct arena *arena)
-{
-    uint64_t version;
-    if (take_positive(text, &version, arena) != NULL || version > UINT32_MAX)
-        return "is not a whole number from 1 to 4294967295";
-    *(uint32_t *)target = (uint32_t)version;
     return NULL;
 }
 

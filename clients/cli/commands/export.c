@@ -7,7 +7,7 @@
 static const char details[] =
     "Prints the events stored when it began, with the schema changes and erasures,\n"
     "in order and always as JSON Lines. Importing them into an empty store gives the\n"
-    "same events, byte for byte.\n\n"
+    "same events, byte for byte. Nothing is upcast.\n\n"
     "A store with personal data needs --personal. 'include' prints it in clear, where\n"
     "no later erasure reaches it. 'redact' leaves it out; it imports as erased.\n\n"
     "Example:\n"
@@ -82,6 +82,7 @@ static enum status print_store(struct exporter *exporter)
     query.n_items = COUNT_OF(items);
     Quipu__V1__ReadRequest request = QUIPU__V1__READ_REQUEST__INIT;
     request.query = &query;
+    request.raw = true;
     request.withhold_personal = exporter->choice != PERSONAL_INCLUDE;
     return print_read(exporter, &request);
 }

@@ -76,6 +76,7 @@ static const char *remedy(enum status status)
                "put its rules in place with 'quipu schema apply --replace'";
     case STATUS_INVALID:
     case STATUS_POLICY_UNMET:
+    case STATUS_UPCAST_FAILED:
         return "the lines before it are stored. Fix or remove the line";
     case STATUS_VERSION_CONFLICT:
         return "the lines before it are stored. A line's \"version\" must be the one it gets: "

@@ -46,10 +46,12 @@ enum status command_read(struct cli *cli)
 {
     Quipu__V1__ReadRequest request = QUIPU__V1__READ_REQUEST__INIT;
     struct selector selector = {0};
+    struct version_caps caps = {0};
     const struct option_row rows[] = {
         SELECTOR_ROWS(selector),
         START_ROWS(request),
         WITHHOLD_ROW(request),
+        UPCAST_ROWS(request, caps),
         {"--to-position POSITION", AT_MOST_ONCE, take_to_position, &request,
          "only events up to this position"},
         {"--to-version N", AT_MOST_ONCE, take_to_version, &request,
@@ -72,5 +74,6 @@ enum status command_read(struct cli *cli)
         usage_fail(cli, "give only one of --after and --after-checkpoint");
 
     request.query = selector_query(&selector, &cli->arena);
+    SET_VERSION_CAPS(request, caps);
     return print_events(cli, &request);
 }

@@ -1,5 +1,5 @@
 #include "clients/cli/event_print.h"
-#include "clients/cli/options.h"
+#include "clients/cli/selector.h"
 #include "clients/cli/terminal.h"
 
 static const char details[] =
@@ -28,11 +28,14 @@ enum status command_subject(struct cli *cli)
 {
     Quipu__V1__ExportSubjectRequest request = QUIPU__V1__EXPORT_SUBJECT_REQUEST__INIT;
     protobuf_c_boolean only_streams = false;
+    struct version_caps caps = {0};
     const struct option_row rows[] = {
         {"SUBJECT", EXACTLY_ONCE, take_text, &request.subject, "whose data to print"},
         {"--streams", AT_MOST_ONCE, take_flag, &only_streams, "list only the streams that hold it"},
+        UPCAST_ROWS(request, caps),
     };
     options_parse(cli, rows, COUNT_OF(rows), details);
+    SET_VERSION_CAPS(request, caps);
 
     struct quipu_call *call = quipu_export_subject(cli->client, &request);
     enum status status = STATUS_OK;

@@ -85,11 +85,10 @@ static enum status follow_across_restarts(struct subscription *subscription)
         subscription->is_away = true;
         nanosleep(&pause_before_resuming, NULL);
 
-        Quipu__V1__SubscribeRequest resumed = QUIPU__V1__SUBSCRIBE_REQUEST__INIT;
-        resumed.query = subscription->request.query;
-        resumed.withhold_personal = subscription->request.withhold_personal;
-        resumed.after_checkpoint = buffer_text(&subscription->checkpoint);
-        subscription->request = resumed;
+        Quipu__V1__SubscribeRequest *request = &subscription->request;
+        request->after_position = request->after_version = 0;
+        request->from_now = false;
+        request->after_checkpoint = buffer_text(&subscription->checkpoint);
     }
 }
 
@@ -99,10 +98,12 @@ enum status command_subscribe(struct cli *cli)
         .cli = cli, .request = QUIPU__V1__SUBSCRIBE_REQUEST__INIT, .events_left = UINT64_MAX};
     Quipu__V1__SubscribeRequest *request = &subscription.request;
     struct selector selector = {0};
+    struct version_caps caps = {0};
     const struct option_row rows[] = {
         SELECTOR_ROWS(selector),
         START_ROWS(*request),
         WITHHOLD_ROW(*request),
+        UPCAST_ROWS(*request, caps),
         {"--from-now", AT_MOST_ONCE, take_flag, &request->from_now, "only events yet to come"},
         {"--limit N", AT_MOST_ONCE, take_positive, &subscription.events_left,
          "stop after this many events"},
@@ -121,6 +122,7 @@ enum status command_subscribe(struct cli *cli)
     if (subscription.prints_checkpoints)
         cli->output.as_table = false;
     request->query = selector_query(&selector, &cli->arena);
+    SET_VERSION_CAPS(*request, caps);
     enum status status = follow_across_restarts(&subscription);
     buffer_free(&subscription.checkpoint);
     return status;

@@ -5,6 +5,7 @@
  */
 #include "clients/cli/import/batch.h"
 
+#include "base/schema/chain.h"
 #include "clients/cli/import/repeats.h"
 
 enum {

@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "clients/cli/input.h"
 #include "clients/cli/list.h"
 #include "clients/cli/time_text.h"
 
@@ -263,6 +264,8 @@ static enum status take_fields(struct parser *parser, struct span object, struct
 {
     Quipu__V1__NewEvent *event = &append->event;
     struct marks erased = {&event->erased, &event->n_erased};
+    uint32_t stored_schema_version = 0;
+    char *upcast_error; /* such an event is in its stored form, and imports as any other */
     struct field fields[] = {
         {"stream", take_string, &append->stream.stream, false},
         {"type", take_string, &event->type, false},
@@ -275,6 +278,8 @@ static enum status take_fields(struct parser *parser, struct span object, struct
         {"version", take_version, append, false},
         {"position", pass_position, NULL, false},
         {"schema_version", take_schema_version, &event->schema_version, false},
+        {"stored_schema_version", take_schema_version, &stored_schema_version, false},
+        {"upcast_error", take_string, &upcast_error, false},
         {"content_type", take_string, &event->content_type, false},
         {"data_base64", take_span, &parser->data_base64, false},
         {"personal", take_marks, &(struct marks){&event->personal, &event->n_personal}, false},
@@ -285,6 +290,11 @@ static enum status take_fields(struct parser *parser, struct span object, struct
     if (append->stream.stream[0] == '\0' || event->type[0] == '\0')
         return error_set(parser->error, STATUS_INVALID, "\"%s\" is missing or empty",
                          append->stream.stream[0] == '\0' ? "stream" : "type");
+    /* It would store what the steps derived from personal values, beyond the policies' reach. */
+    if (stored_schema_version > 0 && event->n_personal + event->n_erased > 0)
+        return error_set(parser->error, STATUS_INVALID,
+                         "the event was upcast and has personal marks; import its stored form, "
+                         "from 'quipu export' or 'quipu read --raw'");
     return take_payload(parser, event);
 }
 

@@ -1,8 +1,8 @@
 #include "clients/cli/import/own_line.h"
 
 #include "base/schema/fields.h"
-#include "clients/cli/apply.h"
 #include "clients/cli/own_streams.h"
+#include "clients/cli/schema/apply.h"
 
 struct redo {
     struct quipu *client;

@@ -77,6 +77,7 @@ enum status repeats_confirm(struct quipu *client, const struct repeat *repeats, 
     if (count == 0)
         return STATUS_OK;
     Quipu__V1__ReadRequest request = QUIPU__V1__READ_REQUEST__INIT;
+    request.raw = true;
     request.after_position = repeats[0].position - 1;
     request.has_to_position_case = QUIPU__V1__READ_REQUEST__HAS_TO_POSITION_TO_POSITION;
     request.to_position = repeats[count - 1].position;

@@ -40,6 +40,30 @@ def place_order(quipu, customer):
     printed(quipu("append", f"order-{customer}", "OrderPlaced", data, *options))
 
 
+def on_server(quipu, server):
+    """The `quipu` fixture, on another server."""
+    return lambda *arguments, **options: quipu(*arguments, "--server", server.address, **options)
+
+
+def apply(quipu, document, *options):
+    printed(quipu("schema", "apply", "-", *options, input=document))
+
+
+def export(quipu, choice="include"):
+    result = quipu("export", "--personal", choice)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def load(quipu, text, name="n"):
+    return quipu("import", "-", "--name", name, input=text)
+
+
+def counts(result, status=0):
+    (summary,) = printed(result, status)
+    return summary["stored"], summary["already_there"]
+
+
 @contextmanager
 def running(server, *arguments, **options):
     options = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE) | options

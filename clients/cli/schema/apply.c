@@ -1,4 +1,4 @@
-#include "clients/cli/apply.h"
+#include "clients/cli/schema/apply.h"
 
 #include "clients/cli/progress.h"
 
