@@ -106,7 +106,7 @@ def test_wrong_usage_exits_with_2_and_names_the_cause(quipu, store):
 
 def test_every_command_has_help_that_fits_a_terminal(quipu):
     overview = quipu("--help").stdout
-    for command in [*COMMANDS, "erase", "subject", "schema apply", "schema list"]:
+    for command in [*COMMANDS, "erase", "subject", "schema apply", "schema list", "schema test"]:
         assert f"\n  {command} " in overview
         result = quipu(*command.split(), "--help")
         assert result.returncode == 0

@@ -66,6 +66,12 @@ def test_a_long_difference_is_cut(check):
     assert (said.count("…, got nothing"), "and 30 more" in said) == (20, True)
 
 
+def test_a_difference_that_cannot_be_seen_is_named(check):
+    fixture = GOOD | {"before": "\u00e9", "after": "e\u0301"}
+    result = check(json.dumps([fixture], ensure_ascii=False).encode(), FIRST | {"steps": []})
+    assert (outcome(result, 1), "Unicode normalisation" in result.stderr) == ((0, 1, 0), True)
+
+
 def test_a_refusal_passes_only_where_it_is_expected(check):
     inexact = {"before": {"price": "0.125"}}
     must_fail = {"type": "ItemAdded", "from": 1, "before": GOOD["before"], "fails": True}

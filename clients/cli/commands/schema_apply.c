@@ -6,7 +6,7 @@
 static const char details[] =
     "The rules are checked against the stored events, and added all or none. Those\n"
     "that the store has already change nothing. A dry run shows a few events before\n"
-    "and after the upcasters and those they cannot take. It fails if a real run would.\n\n"
+    "and after the upcasters, lists the failures, and fails if a real one would.\n\n"
     "Example:\n"
     "  quipu schema apply schema.json --dry-run\n"
     "with this in schema.json:\n"

@@ -1,6 +1,7 @@
 #include "clients/cli/schema/difference.h"
 
 #include <stdlib.h>
+#include <uninorm.h>
 
 #include "base/pointer.h"
 #include "base/schema/value.h"
@@ -38,12 +39,26 @@ static const char *shown(struct span value, struct arena *arena)
     return kept;
 }
 
+/* As "é" does, whether it is one character or two. */
+static bool look_alike(struct span one, struct span other)
+{
+    int order;
+    return u8_normcmp(one.data, one.size, other.data, other.size, UNINORM_NFC, &order) == 0 &&
+           order == 0;
+}
+
 static void say(struct comparison *comparison, struct span expected, struct span actual)
 {
-    if (comparison->count++ < MAX_SAID)
-        terminal_say("  %s: expected %s, got %s",
-                     comparison->path.size > 0 ? buffer_text(&comparison->path) : "the payload",
-                     shown(expected, &comparison->arena), shown(actual, &comparison->arena));
+    if (comparison->count++ >= MAX_SAID)
+        return;
+    const char *one = shown(expected, &comparison->arena);
+    const char *other = shown(actual, &comparison->arena);
+    terminal_say("  %s: expected %s, got %s%s",
+                 comparison->path.size > 0 ? buffer_text(&comparison->path) : "the payload", one,
+                 other,
+                 look_alike(span_text(one), span_text(other))
+                     ? " (they differ in Unicode normalisation, or past the cut)"
+                     : "");
 }
 
 /* Duplicates of a name stay in the order of the text. */
