@@ -2,6 +2,10 @@
 
 #include <inttypes.h>
 
+enum {
+    KEPT_ARENA_BYTES = 1024 * 1024
+};
+
 uint64_t chain_latest_version(struct rules rules)
 {
     for (size_t i = rules.count; i-- > 0;)
@@ -43,11 +47,12 @@ enum status chain_run(struct chain *chain, struct rules rules, const struct chai
     struct span root = input->is_json ? json_trim(data) : data;
     size_t space = data.size - root.size;
     size_t max_bytes = (input->max_bytes > data.size ? input->max_bytes : data.size) - space;
-    arena_reset(&chain->arena);
-    chain->tree = (struct tree){.arena = &chain->arena,
-                                .personal = input->personal,
-                                .personal_count = input->personal_count,
-                                .scratch = &chain->scratch};
+    /* What a large event left must not count against this one's memory. */
+    (chain->arena.size > KEPT_ARENA_BYTES ? arena_free : arena_reset)(&chain->arena);
+    chain->tree.arena = &chain->arena;
+    chain->tree.scratch = &chain->scratch;
+    chain->tree.personal = input->personal;
+    chain->tree.personal_count = input->personal_count;
     tree_start(&chain->tree, root);
 
     const struct rule *rule = rules_at_version(rules, input->version);

@@ -1,5 +1,7 @@
 #include "base/schema/decimal.h"
 
+#include <inttypes.h>
+
 #include "base/json.h"
 
 enum {
@@ -84,18 +86,15 @@ static bool significant_places(struct decimal decimal, int64_t *high, int64_t *l
     return false;
 }
 
-bool decimal_equals(struct decimal left, struct decimal right)
+void decimal_add_key(struct decimal decimal, struct buffer *output)
 {
-    int64_t high[2];
-    int64_t low[2];
-    bool has_digits = significant_places(left, &high[0], &low[0]);
-    if (has_digits != significant_places(right, &high[1], &low[1]) || high[0] != high[1] ||
-        low[0] != low[1] || (has_digits && left.is_negative != right.is_negative))
-        return false;
-    for (int64_t place = low[0]; place <= high[0]; place++)
-        if (digit_at(left, place) != digit_at(right, place))
-            return false;
-    return true;
+    int64_t high;
+    int64_t low;
+    if (significant_places(decimal, &high, &low) && decimal.is_negative)
+        buffer_add_byte(output, '-');
+    for (int64_t place = high; place >= low; place--)
+        buffer_add_byte(output, digit_at(decimal, place));
+    buffer_printf(output, "e%" PRId64, low);
 }
 
 bool decimal_is_whole(struct decimal decimal)

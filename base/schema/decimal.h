@@ -14,8 +14,10 @@ struct decimal {
 /* Takes a JSON number, and also a leading "+" or zeroes, as numbers kept in strings often have. */
 MUST_USE bool decimal_parse(struct span text, struct decimal *decimal);
 
-bool decimal_equals(struct decimal left, struct decimal right);
 bool decimal_is_whole(struct decimal decimal);
+
+/* Adds a spelling that equal numbers share, and no others. */
+void decimal_add_key(struct decimal decimal, struct buffer *output);
 
 /* Adds it as a JSON number without an exponent. With `trim`, zeroes after the point are dropped.
  * False if that would take an absurd number of zeroes. */

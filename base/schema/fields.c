@@ -6,12 +6,20 @@ enum {
     SHOWN_KEY_BYTES = 64
 };
 
+struct span fields_shorten(struct span text)
+{
+    size_t size = text.size < SHOWN_KEY_BYTES ? text.size : SHOWN_KEY_BYTES;
+    while (!text_is_utf8(span_of(text.data, size)))
+        size--;
+    return span_of(text.data, size);
+}
+
 static enum status refuse_unknown(struct span key, const char *const *names, struct error *error)
 {
     struct buffer known = {0};
     for (size_t i = 0; names[i] != NULL; i++)
         buffer_printf(&known, "%s%s", i > 0 ? ", " : "", names[i]);
-    key.size = key.size < SHOWN_KEY_BYTES ? key.size : SHOWN_KEY_BYTES;
+    key = fields_shorten(key);
     error_describe(error, STATUS_INVALID, "has the unknown field %.*s; it takes %s", SPAN_ARGS(key),
                    buffer_text(&known));
     buffer_free(&known);

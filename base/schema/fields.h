@@ -8,6 +8,9 @@
 MUST_USE enum status fields_read(struct span object, const char *const *names, struct span *values,
                                  struct error *error);
 
+/* The start of a key or a string, short enough for a message. */
+struct span fields_shorten(struct span text);
+
 /* Refuses a value that is absent or of another kind. */
 MUST_USE enum status fields_expect(struct span value, enum json_kind kind, const char *field,
                                    struct error *error);

@@ -1,6 +1,7 @@
 /* Adds one schema's rules to another's. The results are written out and read again, so that they
  * own their memory and are exactly what a restart would load. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/schema/schema.h"
@@ -43,6 +44,15 @@ static enum status merge_policies(struct merging *merging, struct rule *rule, st
     return STATUS_OK;
 }
 
+static size_t steps_in_common(const struct upcaster *one, const struct upcaster *other)
+{
+    size_t count = 0;
+    while (count < one->step_count && count < other->step_count &&
+           span_equals(one->steps[count].text, other->steps[count].text))
+        count++;
+    return count;
+}
+
 static enum status merge_upcaster(struct merging *merging, struct rule *rule, struct rule *added,
                                   struct error *error)
 {
@@ -50,7 +60,10 @@ static enum status merge_upcaster(struct merging *merging, struct rule *rule, st
         if (span_equals(added->upcaster->text, rule->upcaster->text)) {
             added->upcaster = NULL;
         } else {
-            TRY(note_replacement(merging, rule, "has an upcaster with other steps", error));
+            char what[64];
+            snprintf(what, sizeof what, "has an upcaster that differs at step %zu",
+                     steps_in_common(rule->upcaster, added->upcaster) + 1);
+            TRY(note_replacement(merging, rule, what, error));
             merging->replaces_upcaster = true;
         }
     }

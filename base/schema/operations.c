@@ -4,6 +4,11 @@
 #include "base/schema/step.h"
 #include "base/schema/value.h"
 
+/* Of a byte that may be taken for a digit. */
+enum {
+    DIGIT_WORK = 4
+};
+
 const char STEP_ABSENT[] = "the value is absent";
 
 static struct place find(const struct stepping *at, const struct pointer *pointer)
@@ -40,6 +45,9 @@ static struct node made_from(const struct node *source, struct span text)
 static const char *put(const struct stepping *at, const struct pointer *target, struct node value)
 {
     struct place place = find(at, target);
+    /* It may have been absent before it was hidden, and an optional step must still pass. */
+    if (place.kind == PLACE_NOWHERE && value.is_hidden)
+        return STEP_ABSENT;
     if (place.kind == PLACE_NOWHERE)
         return "there is no object or array to put the value in, or its index is out of range";
     if (place.kind != PLACE_IN_HIDDEN)
@@ -103,7 +111,7 @@ static const char *run_test(const struct stepping *at)
     if (is_absent(place))
         return STEP_ABSENT;
     if (tree_hides(at->tree, place.node) ||
-        value_equals(tree_text(at->tree, place.node), at->step->value))
+        value_equals_within(tree_text(at->tree, place.node), at->step->value, &at->tree->work_left))
         return NULL;
     return "the value is not the one tested for";
 }
@@ -125,6 +133,7 @@ static const char *change(const struct stepping *at, change_fn *make)
     if (is_absent(place))
         return STEP_ABSENT;
     struct span changed = {0};
+    tree_spend(at->tree, place.node->text.size * DIGIT_WORK);
     const char *fault = is_hidden(place) ? NULL : make(at, place.node, &changed);
     if (fault == NULL && changed.size > 0)
         tree_replace(at->tree, place, made_from(place.node, changed));
@@ -209,20 +218,7 @@ static const char *convert(const struct stepping *at, const struct node *node, s
 
 static const char *map(const struct stepping *at, const struct node *node, struct span *changed)
 {
-    struct span value = tree_text(at->tree, node);
-    struct json_walk table = json_walk(at->step->value);
-    for (struct span old, new; json_next_element(&table, &old);) {
-        if (json_kind(at->step->value) == JSON_OBJECT) {
-            json_next_element(&table, &new);
-        } else {
-            struct json_walk pair = json_walk(old);
-            json_next_member(&pair, &old, &new);
-        }
-        if (value_equals(value, old)) {
-            *changed = new;
-            break;
-        }
-    }
+    *changed = table_find(&at->step->table, node->text, at->tree->scratch);
     return NULL;
 }
 
@@ -271,21 +267,26 @@ static const char *run_join(const struct stepping *at)
     struct buffer *text = start_text(at);
     struct node joined = {0};
     bool has_null = false;
+    bool has_misfit = false;
     buffer_add_byte(text, '"');
-    for (size_t i = 0; i < step->source_count && text->size <= 2 * at->max_bytes; i++) {
+    for (size_t i = 0; i < step->source_count; i++) {
         struct place source = find(at, &step->sources[i]);
         if (is_absent(source))
             return STEP_ABSENT;
         struct span piece = source.node->text;
         add_owners(at, &joined, source.node);
         has_null |= json_kind(piece) == JSON_NULL;
-        if (json_kind(piece) != JSON_NULL && json_kind(piece) != JSON_STRING)
-            return "a value to join is not a string";
+        has_misfit |= json_kind(piece) != JSON_NULL && json_kind(piece) != JSON_STRING;
+        if (json_kind(piece) != JSON_STRING || text->size > at->max_bytes)
+            continue;
         if (i > 0)
             buffer_add(text, span_of(separator.data + 1, separator.size - 2));
         buffer_add(text, span_of(piece.data + 1, piece.size - 2));
     }
     buffer_add_byte(text, '"');
+    tree_spend(at->tree, text->size);
+    if (has_misfit && !joined.is_hidden)
+        return "a value to join is not a string";
     joined.text = has_null ? span_text("null") : keep_text(at);
     return put(at, step->targets, joined);
 }

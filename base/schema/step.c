@@ -6,12 +6,18 @@
 
 enum {
     MAX_DIGITS = 30,
+    MAX_LISTED_PATHS = 64,
     MAX_WILDCARDS = 128
 };
 
-/* Opening a container takes some fifty times the bytes of its smallest elements. */
+/* An opened container takes about a hundred bytes for each member, however small that is. */
 enum {
-    MAX_ARENA_BYTES = 512 * 1024 * 1024
+    MAX_ARENA_BYTES = 256 * 1024 * 1024
+};
+
+/* Of running a step once, apart from what it counts itself. */
+enum {
+    STEP_WORK = 32
 };
 
 static const char *const FIELD_NAMES[STEP_FIELD_COUNT + 1] = {
@@ -35,8 +41,7 @@ static enum status find_operation(struct span object, const struct operation **o
     enum status status = STATUS_OK;
     if ((*operation)->name == NULL)
         status = error_invalid(error, "op", "%.*s is an unknown operation; there are %s",
-                               name.size < 64 ? (int)name.size : 64, (const char *)name.data,
-                               buffer_text(&known));
+                               SPAN_ARGS(fields_shorten(name)), buffer_text(&known));
     buffer_free(&known);
     return status;
 }
@@ -77,8 +82,8 @@ static enum status read_pointers(struct span value, bool is_list, const char *fi
     *count = 1;
     if (is_list)
         TRY(fields_list(value, field, arena, &elements, count, error));
-    if (*count == 0)
-        return error_invalid(error, field, "is empty");
+    if (*count == 0 || *count > MAX_LISTED_PATHS)
+        return error_invalid(error, field, "must have from 1 to %d paths", MAX_LISTED_PATHS);
     struct pointer *pointers = arena_new(arena, *count, sizeof *pointers);
     for (size_t i = 0; i < *count; i++)
         TRY(fields_pointer(elements[i], field, arena, &pointers[i], error));
@@ -164,37 +169,14 @@ static enum status read_kind(struct span value, enum json_kind *kind, struct err
     return error_invalid(error, "to", "must be \"string\", \"number\" or \"boolean\"");
 }
 
-static bool is_pair(struct span value)
-{
-    size_t count = 0;
-    for (struct json_walk walk = json_walk(value); json_kind(value) == JSON_ARRAY && count < 3;
-         count++) {
-        struct span element;
-        if (!json_next_element(&walk, &element))
-            break;
-    }
-    return count == 2;
-}
-
-static enum status check_table(struct span table, struct error *error)
-{
-    bool is_table = json_kind(table) == JSON_OBJECT || json_kind(table) == JSON_ARRAY;
-    struct json_walk walk = json_walk(table);
-    for (struct span pair;
-         is_table && json_kind(table) == JSON_ARRAY && json_next_element(&walk, &pair);)
-        is_table = is_pair(pair);
-    return is_table ? STATUS_OK
-                    : error_invalid(error, "values",
-                                    "must be an object, or an array of [old, new] pairs");
-}
-
 static enum status read_arguments(const struct span *fields, struct arena *arena, struct step *step,
                                   struct error *error)
 {
     /* From the compact text, so that a constant reads the same before and after a restart. */
-    if (!json_member(step->text, "value", &step->value) &&
-        json_member(step->text, "values", &step->value))
-        TRY(check_table(step->value, error));
+    struct span values;
+    json_member(step->text, "value", &step->value);
+    if (json_member(step->text, "values", &values))
+        TRY(table_read(values, arena, &step->table, error));
     step->is_optional = fields[STEP_OPTIONAL].size > 0;
     if (step->is_optional)
         TRY(fields_expect(fields[STEP_OPTIONAL], JSON_BOOLEAN, "optional", error));
@@ -223,6 +205,8 @@ enum status step_read(struct span object, struct arena *arena, struct step *step
     return read_arguments(fields, arena, step, error);
 }
 
+static const char TOO_LONG[] = "the steps would take too long over one event";
+
 struct running {
     struct stepping at;
     size_t *indexes;
@@ -237,10 +221,14 @@ static const char *run_once(const struct running *running)
 {
     const struct stepping *at = &running->at;
     const char *fault = unless_optional(at->step, at->step->operation->run(at));
+    if (!tree_spend(at->tree, STEP_WORK))
+        return TOO_LONG;
     if (fault == NULL && at->tree->bytes > at->max_bytes)
         return "the event would outgrow its limit of 2 MiB";
+    if (fault == NULL && at->tree->is_too_deep)
+        return "the payload would nest more than 256 deep";
     if (fault == NULL && at->tree->arena->size > MAX_ARENA_BYTES)
-        return "it would take too much memory";
+        return "the steps would take too much memory over one event";
     return fault;
 }
 
@@ -254,6 +242,8 @@ static const char *run_from(const struct running *running, size_t depth, size_t 
         return run_once(running);
 
     struct place array = tree_find(running->at.tree, step->targets, depth, running->indexes);
+    if (!tree_spend(running->at.tree, STEP_WORK))
+        return TOO_LONG;
     if (array.kind == PLACE_FREE || array.kind == PLACE_NOWHERE)
         return unless_optional(step, STEP_ABSENT);
     if (json_kind(array.node->text) == JSON_NULL)
@@ -273,5 +263,6 @@ static const char *run_from(const struct running *running, size_t depth, size_t 
 const char *step_run(const struct step *step, struct tree *tree, size_t max_bytes)
 {
     size_t indexes[MAX_WILDCARDS];
+    tree->recall_count = 0;
     return run_from(&(struct running){{tree, step, indexes, max_bytes}, indexes}, 0, 0);
 }

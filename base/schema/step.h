@@ -2,6 +2,7 @@
  * operations.c. */
 #pragma once
 
+#include "base/schema/table.h"
 #include "base/schema/tree.h"
 
 /* The fields of a step, in the order in which they are written. */
@@ -28,7 +29,8 @@ struct step {
     const struct pointer *targets; /* "path", or "paths" */
     size_t target_count;
     bool has_paths;
-    struct span value; /* "value", or "values" */
+    struct span value;
+    struct table table; /* "values" */
     int digits;
     enum json_kind to;
     struct span separator;

@@ -1,7 +1,21 @@
 #include "base/schema/tree.h"
 
+#include "base/schema/value.h"
+
+/* A container of up to this many bytes gets room by its size. A larger one is counted first. */
 enum {
-    FIRST_CAPACITY = 12
+    SMALL_CONTAINER_BYTES = 1024,
+    USUAL_MEMBER_BYTES = 20
+};
+
+enum {
+    WIDE_OBJECT_MEMBERS = 32
+};
+
+/* The most is about a second's worth. */
+enum {
+    MEMBER_WORK = 4,
+    MAX_WORK = 500 * 1000 * 1000
 };
 
 /* The first personal value that starts at or after `at`. */
@@ -35,6 +49,8 @@ void tree_start(struct tree *tree, struct span root)
 {
     tree->root = node_of(tree, root, NULL);
     tree->bytes = root.size;
+    tree->is_too_deep = false;
+    tree->work_left = MAX_WORK;
 }
 
 static void reserve(struct tree *tree, struct node *container, uint32_t capacity)
@@ -51,17 +67,31 @@ static struct member *insert_member(struct tree *tree, struct node *container, s
     if (container->count == container->capacity)
         reserve(tree, container, 2 * container->capacity);
     struct member *member = &container->members[index];
-    if (index < container->count)
+    if (index < container->count) {
         memmove(member + 1, member, (container->count - index) * sizeof *member);
+        tree_spend(tree, (container->count - index) * MEMBER_WORK);
+    }
     container->count++;
     return member;
+}
+
+static uint32_t room_for(struct span container)
+{
+    if (container.size <= SMALL_CONTAINER_BYTES)
+        return (uint32_t)container.size / USUAL_MEMBER_BYTES + 2;
+    uint32_t count = 0;
+    struct json_walk walk = json_walk(container);
+    for (struct span token; json_next_element(&walk, &token);)
+        count++;
+    return (json_kind(container) == JSON_OBJECT ? count / 2 : count) + 2;
 }
 
 void tree_open(struct tree *tree, struct node *container)
 {
     if (container->members != NULL)
         return;
-    reserve(tree, container, FIRST_CAPACITY);
+    reserve(tree, container, room_for(container->text));
+    tree_spend(tree, container->text.size);
     bool is_object = json_kind(container->text) == JSON_OBJECT;
     struct json_walk walk = json_walk(container->text);
     const uint8_t *start = walk.at;
@@ -87,22 +117,51 @@ static struct span empty_text(const struct node *container)
     return span_text(json_kind(text) == JSON_OBJECT ? "{}" : "[]");
 }
 
-static size_t node_bytes(const struct node *node);
+static size_t node_bytes(struct tree *tree, const struct node *node);
 
 /* With a comma. */
-static size_t member_bytes(const struct member *member)
+static size_t member_bytes(struct tree *tree, const struct member *member)
 {
-    return member->before.size + node_bytes(&member->value) + member->after.size + 1;
+    return member->before.size + node_bytes(tree, &member->value) + member->after.size + 1;
 }
 
-static size_t node_bytes(const struct node *node)
+static size_t node_bytes(struct tree *tree, const struct node *node)
 {
     if (node->members == NULL)
         return node->text.size;
+    tree_spend(tree, node->count * MEMBER_WORK);
     size_t bytes = node->count > 0 ? 1 : empty_text(node).size;
     for (size_t i = 0; i < node->count; i++)
-        bytes += member_bytes(&node->members[i]);
+        bytes += member_bytes(tree, &node->members[i]);
     return bytes;
+}
+
+/* The index of the last member with that name, or the count of members. */
+static uint32_t search_object(struct tree *tree, const struct node *object, struct span name)
+{
+    tree_spend(tree, object->count * (MEMBER_WORK + name.size / 4));
+    for (uint32_t i = object->count; i-- > 0;)
+        if (json_string_equals(object->members[i].key, name))
+            return i;
+    return object->count;
+}
+
+/* Within one step, an object's keys change only together with their count. */
+static uint32_t find_key(struct tree *tree, const struct node *object,
+                         const struct pointer_token *token)
+{
+    struct recall *recall = tree->recalls;
+    while (recall < tree->recalls + tree->recall_count && recall->token != token)
+        recall++;
+    if (object->count < WIDE_OBJECT_MEMBERS || recall == tree->recalls + COUNT_OF(tree->recalls))
+        return search_object(tree, object, token->name);
+    if (recall == tree->recalls + tree->recall_count)
+        tree->recall_count++;
+    else if (recall->members == object->members && recall->count == object->count)
+        return recall->index;
+    *recall = (struct recall){token, object->members, object->count,
+                              search_object(tree, object, token->name)};
+    return recall->index;
 }
 
 /* Moves `place` from a container into it. */
@@ -111,18 +170,18 @@ static void enter(struct tree *tree, struct place *place, const struct pointer_t
 {
     struct node *container = place->node;
     enum json_kind kind = json_kind(container->text);
-    *place = (struct place){.kind = PLACE_NOWHERE, .container = container, .name = token->name};
+    *place = (struct place){.kind = PLACE_NOWHERE,
+                            .container = container,
+                            .depth = place->depth + 1,
+                            .name = token->name};
+    tree_spend(tree, MEMBER_WORK);
     if (kind != JSON_ARRAY && (kind != JSON_OBJECT || token->is_wildcard))
         return;
     tree_open(tree, container);
-    if (kind == JSON_ARRAY) {
+    if (kind == JSON_ARRAY)
         place->index = span_is(token->name, "-") ? container->count : index;
-    } else {
-        place->index = container->count;
-        for (size_t i = container->count; i-- > 0 && place->index == container->count;)
-            if (json_string_equals(container->members[i].key, token->name))
-                place->index = i;
-    }
+    else
+        place->index = find_key(tree, container, token);
     if (place->index == container->count)
         place->kind = PLACE_FREE;
     if (place->index < container->count) {
@@ -157,16 +216,36 @@ static void drop_named(struct tree *tree, struct place place, size_t end)
     uint32_t kept = 0;
     for (size_t i = 0; i < object->count; i++) {
         if (i < end && json_string_equals(object->members[i].key, place.name))
-            tree->bytes -= member_bytes(&object->members[i]);
+            tree->bytes -= member_bytes(tree, &object->members[i]);
         else if (kept++ != i)
             object->members[kept - 1] = object->members[i];
     }
     object->count = kept;
 }
 
+static bool nests_within(struct tree *tree, const struct node *node, size_t depth)
+{
+    if (!value_is_container(node->text))
+        return true;
+    if (node->members == NULL) {
+        tree_spend(tree, node->text.size);
+        return node->text.size / 2 <= depth || json_check(node->text, (int)depth, NULL);
+    }
+    bool fits = depth > 0;
+    for (size_t i = 0; fits && i < node->count; i++)
+        fits = nests_within(tree, &node->members[i].value, depth - 1);
+    return fits;
+}
+
+static void check_depth(struct tree *tree, struct place place, const struct node *value)
+{
+    tree->is_too_deep |= !nests_within(tree, value, JSON_MAX_DEPTH - place.depth);
+}
+
 void tree_replace(struct tree *tree, struct place place, struct node value)
 {
-    tree->bytes += node_bytes(&value) - node_bytes(place.node);
+    check_depth(tree, place, &value);
+    tree->bytes += node_bytes(tree, &value) - node_bytes(tree, place.node);
     *place.node = value;
     if (is_in_object(place))
         drop_named(tree, place, place.index);
@@ -179,8 +258,9 @@ void tree_remove(struct tree *tree, struct place place)
         drop_named(tree, place, place.index + 1);
     } else {
         struct member *member = &container->members[place.index];
-        tree->bytes -= member_bytes(member);
+        tree->bytes -= member_bytes(tree, member);
         memmove(member, member + 1, (--container->count - place.index) * sizeof *member);
+        tree_spend(tree, (container->count - place.index) * MEMBER_WORK);
     }
     if (container->count == 0)
         tree->bytes += empty_text(container).size - 1;
@@ -192,6 +272,7 @@ void tree_add(struct tree *tree, struct place place, struct node value)
         tree_replace(tree, place, value);
         return;
     }
+    check_depth(tree, place, &value);
     struct member added = {.value = value};
     if (is_in_object(place)) {
         tree->scratch->size = 0;
@@ -202,7 +283,7 @@ void tree_add(struct tree *tree, struct place place, struct node value)
     }
     if (place.container->count == 0)
         tree->bytes -= empty_text(place.container).size - 1;
-    tree->bytes += member_bytes(&added);
+    tree->bytes += member_bytes(tree, &added);
     *insert_member(tree, place.container, place.index) = added;
 }
 

@@ -34,17 +34,37 @@ struct member {
     struct node value;
 };
 
-struct tree {
-    struct arena *arena;
-    struct node root;
-    size_t bytes;                          /* that `root` takes when written */
-    const struct personal_value *personal; /* in the order of the document */
-    size_t personal_count;
-    struct buffer *scratch;
+/* Where a token was last found in a wide object, which a wildcard may pass through many times. */
+struct recall {
+    const struct pointer_token *token;
+    const struct member *members;
+    uint32_t count;
+    uint32_t index;
 };
 
-/* Set the other fields first. `root` is a checked value, which the tree borrows. */
+struct tree {
+    struct arena *arena;
+    struct buffer *scratch;
+    const struct personal_value *personal; /* in the order of the document */
+    size_t personal_count;
+
+    struct node root;
+    size_t bytes;      /* that `root` takes when written */
+    bool is_too_deep;  /* a change has nested it beyond JSON_MAX_DEPTH */
+    int64_t work_left; /* counted and not timed, so that an event fares the same at every read */
+    struct recall recalls[8];
+    size_t recall_count; /* set it to 0 before each step */
+};
+
+/* Set the first four fields before. `root` is a checked value, which the tree borrows. */
 void tree_start(struct tree *tree, struct span root);
+
+/* Counts work, in units of about one byte scanned. False once there has been too much. */
+static inline bool tree_spend(struct tree *tree, size_t work)
+{
+    tree->work_left -= (int64_t)work;
+    return tree->work_left >= 0;
+}
 
 /* Makes `members` right, for an object or an array. */
 void tree_open(struct tree *tree, struct node *container);
@@ -60,6 +80,7 @@ struct place {
     struct node *node;
     struct node *container; /* NULL for the root */
     size_t index;
+    size_t depth;
     struct span name;
 };
 

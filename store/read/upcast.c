@@ -1,9 +1,16 @@
 #include "store/read/upcast.h"
 
+/* How exactly the places of personal values are given. Each is tried until there are few enough. */
+enum detail {
+    DETAIL_EXACT,
+    DETAIL_ANY_INDEX,
+    DETAIL_WHOLE_PAYLOAD
+};
+
 /* The paths of the personal values after the steps. */
 struct paths {
     struct arena *arena;
-    bool any_index;
+    enum detail detail;
     bool overflowed;
     size_t count;
     size_t bytes;
@@ -20,7 +27,9 @@ enum {
 static void note_path(void *context, size_t part, struct span path)
 {
     struct paths *paths = context;
-    for (size_t i = 0; i < paths->count && (paths->any_index || !paths->overflowed); i++)
+    if (paths->detail == DETAIL_WHOLE_PAYLOAD)
+        path.size = 0;
+    for (size_t i = paths->count; i-- > 0 && !paths->overflowed;)
         if (paths->found[i].part == part && span_equals(paths->found[i].path, path))
             return;
     paths->overflowed |=
@@ -30,6 +39,18 @@ static void note_path(void *context, size_t part, struct span path)
     paths->bytes += path.size;
     paths->found[paths->count].part = part;
     paths->found[paths->count++].path = arena_copy(paths->arena, path);
+}
+
+static void find_paths(struct chain *chain, struct paths *paths)
+{
+    paths->arena = &chain->arena;
+    paths->overflowed = true;
+    for (paths->detail = DETAIL_EXACT; paths->overflowed && paths->detail <= DETAIL_WHOLE_PAYLOAD;
+         paths->detail++) {
+        paths->overflowed = false;
+        paths->count = paths->bytes = 0;
+        tree_each_personal(&chain->tree, paths->detail != DETAIL_EXACT, note_path, paths);
+    }
 }
 
 /* The part's subject and metadata keys as they were, with the new paths. */
@@ -53,21 +74,15 @@ static struct span moved_marks(struct upcasting *upcasting, const struct opened_
 
 static const struct span *move_marks(struct upcasting *upcasting, const struct opened *opened)
 {
+    struct span *marks =
+        arena_allocate(&upcasting->chain.arena, opened->part_count * sizeof *marks);
+    bool can_move = opened->holes->kind == HOLE_VALUE;
     struct paths paths;
-    paths.arena = &upcasting->chain.arena;
-    struct span *marks = arena_allocate(paths.arena, opened->part_count * sizeof *marks);
-    /* Exact paths if they are few, and otherwise with "*" for each index. */
-    for (int attempt = 0; attempt == 0 || (attempt == 1 && paths.overflowed); attempt++) {
-        paths.any_index = attempt == 1;
-        paths.overflowed = false;
-        paths.count = paths.bytes = 0;
-        if (opened->holes->kind == HOLE_VALUE)
-            tree_each_personal(&upcasting->chain.tree, paths.any_index, note_path, &paths);
-    }
+    if (can_move)
+        find_paths(&upcasting->chain, &paths);
     for (size_t i = 0; i < opened->part_count; i++)
-        marks[i] = opened->holes->kind == HOLE_VALUE
-                       ? moved_marks(upcasting, &opened->parts[i], i, &paths)
-                       : opened->parts[i].marks;
+        marks[i] = can_move ? moved_marks(upcasting, &opened->parts[i], i, &paths)
+                            : opened->parts[i].marks;
     return marks;
 }
 

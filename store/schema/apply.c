@@ -63,7 +63,6 @@ static enum status start(struct applying *applying, struct error *error)
     quipu__v1__apply_result__init(&applying->result);
     applying->result.revision = applying->revision;
     if (schema_rules(applying->change.changes).count == 0) {
-
         applying->feed.state = FEED_ENDED;
         return STATUS_OK;
     }

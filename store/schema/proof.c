@@ -22,11 +22,6 @@ enum {
     PROVEN_EVENT_MAX_BYTES = EVENT_MAX_BYTES + 512
 };
 
-/* The clock is read once for this many events. */
-enum {
-    EVENTS_PER_LOOK = 64
-};
-
 void proof_start(struct proof *proof, struct store *store, const struct schema_change *change,
                  Quipu__V1__ApplyResult *result, struct arena *arena)
 {
@@ -59,16 +54,17 @@ static bool is_blank(void *context, size_t which, enum pointer_outcome outcome, 
 }
 
 /* What is sealed is blank in the stored event, so anything else that a policy finds is in clear. */
-static bool has_clear_payload(const struct policy *policy, const struct entry *entry)
+static bool has_clear_payload(const struct policy *policy, const struct entry *entry,
+                              struct span data)
 {
-    if (policy->path_count == 0 || entry->data.size == 0)
+    if (policy->path_count == 0 || data.size == 0)
         return false;
     if (policy->paths[0].count == 0 || !text_is_json_media_type(entry->content_type))
         return true;
     const struct pointer *paths[PERSONAL_MAX_PLACES];
     for (size_t i = 0; i < policy->path_count; i++)
         paths[i] = &policy->paths[i];
-    return !pointer_find(json_trim(entry->data), paths, policy->path_count, is_blank, NULL);
+    return !pointer_find(json_trim(data), paths, policy->path_count, is_blank, NULL);
 }
 
 static bool has_clear_metadata(const struct policy *policy, const struct entry *entry)
@@ -158,16 +154,41 @@ static void try_upcasters(struct proof *proof, const struct view *view)
         note_sample(proof, rules, view);
 }
 
+static bool holds_in_clear(const struct rule *rule, const struct entry *entry, struct span data)
+{
+    for (size_t i = 0; rule != NULL && i < rule->policy_count; i++)
+        if (has_clear_payload(&rule->policies[i], entry, data) ||
+            has_clear_metadata(&rule->policies[i], entry))
+            return true;
+    return false;
+}
+
+/* An event from before any policy is read at later versions too, whose policies never sealed it. */
+static bool upcasts_in_clear(struct proof *proof, struct rules changed, const struct entry *entry)
+{
+    struct rules rules = rules_of_type(schema_rules(proof->change->merged), entry->type);
+    const struct rule *own = rules_at_version(rules, entry->schema_version);
+    if (own == NULL || own->policy_count > 0 || entry->sealed.size > 0)
+        return false;
+    for (const struct rule *rule = changed.items; rule < changed.items + changed.count; rule++) {
+        if (rule->policy_count == 0 || rule->version <= entry->schema_version ||
+            rule->version > chain_latest_version(rules))
+            continue;
+        const struct upcast *upcast = upcasting_run(&proof->upcasting, rules, entry, NULL,
+                                                    rule->version, PROVEN_EVENT_MAX_BYTES);
+        if (upcast->failure == NULL && holds_in_clear(rule, entry, upcast->data))
+            return true;
+    }
+    return false;
+}
+
 static void examine(struct proof *proof, const struct view *view)
 {
     const struct entry *entry = view->entry;
     struct rules changed = rules_of_type(schema_rules(proof->change->changes), entry->type);
-    const struct rule *rule = rules_at_version(changed, entry->schema_version);
-    bool is_clear = false;
-    for (size_t i = 0; rule != NULL && i < rule->policy_count && !is_clear; i++)
-        is_clear = has_clear_payload(&rule->policies[i], entry) ||
-                   has_clear_metadata(&rule->policies[i], entry);
-    proof->result->clear_events += is_clear;
+    proof->result->clear_events +=
+        holds_in_clear(rules_at_version(changed, entry->schema_version), entry, entry->data) ||
+        (rules_have_policy(changed) && upcasts_in_clear(proof, changed, entry));
     if (entry->schema_version < chain_latest_version(changed))
         try_upcasters(proof, view);
     proof->checked_events++;
@@ -183,8 +204,7 @@ enum status proof_advance(struct proof *proof, uint64_t head, int64_t deadline_m
         status = cursor_next(&proof->cursor, &view, error);
         if (view != NULL)
             examine(proof, view);
-        if ((view == NULL || proof->checked_events % EVENTS_PER_LOOK == 0) &&
-            monotonic_ms() >= deadline_ms)
+        if (monotonic_ms() >= deadline_ms)
             break;
     }
     cursor_rest(&proof->cursor);
