@@ -30,23 +30,23 @@ def subjects(marks):
     return [each.subject for each in marks]
 
 
-def every_read(store, stream, subject):
+def every_read(store, stream, subject, **shape):
     """The stream's events by each way there is to get them. The subject has no others."""
 
     def of_stream(events):
         return [e for e in events if e.stream == stream]
 
     head = store.info().head
-    events = store.read(stream)
+    events = store.read(stream, **shape)
     return [
         events,
-        store.read(stream, backwards=True)[::-1],
-        of_stream(store.read()),
-        of_stream(store.read(query=query(category=stream.split("-")[0]))),
-        of_stream(store.read(query=query(types=[e.type for e in events]))),
-        store.subscribe(stream).until(head),
-        of_stream(store.subscribe().until(head)),
-        list(store.export_subject(subject).events),
+        store.read(stream, backwards=True, **shape)[::-1],
+        of_stream(store.read(**shape)),
+        of_stream(store.read(query=query(category=stream.split("-")[0]), **shape)),
+        of_stream(store.read(query=query(types=[e.type for e in events]), **shape)),
+        store.subscribe(stream, **shape).until(head),
+        of_stream(store.subscribe(**shape).until(head)),
+        list(store.export_subject(subject, **shape).events),
     ]
 
 

@@ -39,6 +39,7 @@ CODES = {
     "POLICY_UNMET": "INVALID_ARGUMENT",
     "REPLACE_NEEDED": "FAILED_PRECONDITION",
     "STORED_IN_CLEAR": "FAILED_PRECONDITION",
+    "UPCAST_FAILED": "FAILED_PRECONDITION",
 }
 
 
@@ -234,10 +235,10 @@ class Store:
         with typed_errors():
             return privacy.Erase(erase, timeout=PATIENCE_S)
 
-    def export_subject(self, subject):
+    def export_subject(self, subject, **fields):
         """All the responses, merged into one."""
         privacy = privacy_pb2_grpc.PrivacyStub(self.channel)
-        export = privacy_pb2.ExportSubjectRequest(subject=subject)
+        export = privacy_pb2.ExportSubjectRequest(subject=subject, **fields)
         merged = privacy_pb2.ExportSubjectResponse()
         for response in Responses(privacy.ExportSubject(export, timeout=PATIENCE_S)):
             merged.MergeFrom(response)
