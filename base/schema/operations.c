@@ -218,7 +218,7 @@ static const char *convert(const struct stepping *at, const struct node *node, s
 
 static const char *map(const struct stepping *at, const struct node *node, struct span *changed)
 {
-    *changed = table_find(&at->step->table, node->text, at->tree->scratch);
+    *changed = mapping_find(&at->step->mapping, node->text, at->tree->scratch);
     return NULL;
 }
 

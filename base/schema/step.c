@@ -176,7 +176,7 @@ static enum status read_arguments(const struct span *fields, struct arena *arena
     struct span values;
     json_member(step->text, "value", &step->value);
     if (json_member(step->text, "values", &values))
-        TRY(table_read(values, arena, &step->table, error));
+        TRY(mapping_read(values, arena, &step->mapping, error));
     step->is_optional = fields[STEP_OPTIONAL].size > 0;
     if (step->is_optional)
         TRY(fields_expect(fields[STEP_OPTIONAL], JSON_BOOLEAN, "optional", error));

@@ -2,7 +2,7 @@
  * operations.c. */
 #pragma once
 
-#include "base/schema/table.h"
+#include "base/schema/mapping.h"
 #include "base/schema/tree.h"
 
 /* The fields of a step, in the order in which they are written. */
@@ -30,7 +30,7 @@ struct step {
     size_t target_count;
     bool has_paths;
     struct span value;
-    struct table table; /* "values" */
+    struct mapping mapping; /* "values" */
     int digits;
     enum json_kind to;
     struct span separator;

@@ -147,7 +147,8 @@ def run_once(holder, step, sources, targets):
             except Absent:
                 add(holder, path, step["value"])
         case "join":
-            pieces = [string_at(holder, source) for source in sources]
+            pieces = [get(holder, source) for source in sources]
+            need(all(isinstance(piece, str | None) for piece in pieces))
             put(holder, path, None if None in pieces else step["separator"].join(pieces))
         case "split" if "paths" in step:
             text = string_at(holder, sources[0])

@@ -1,18 +1,18 @@
-#include "base/schema/table.h"
+#include "base/schema/mapping.h"
 
 #include <stdlib.h>
 
 #include "base/schema/value.h"
 
-struct table_row {
+struct mapping_row {
     struct span key;
     struct span value;
 };
 
 static int compare_rows(const void *left, const void *right)
 {
-    return span_compare(((const struct table_row *)left)->key,
-                        ((const struct table_row *)right)->key);
+    return span_compare(((const struct mapping_row *)left)->key,
+                        ((const struct mapping_row *)right)->key);
 }
 
 static bool read_pair(struct span pair, struct span *old, struct span *new)
@@ -41,38 +41,38 @@ static const char *read_rows(struct span values, struct arena *arena, struct buf
             return "cannot have an array or an object as an old value";
         key->size = 0;
         value_add_key(key, old);
-        *BUFFER_PUSH(rows, struct table_row) =
-            (struct table_row){arena_copy(arena, buffer_span(key)), new};
+        *BUFFER_PUSH(rows, struct mapping_row) =
+            (struct mapping_row){arena_copy(arena, buffer_span(key)), new};
     }
     return rows->size > 0 ? NULL : "is empty";
 }
 
-enum status table_read(struct span values, struct arena *arena, struct table *table,
-                       struct error *error)
+enum status mapping_read(struct span values, struct arena *arena, struct mapping *mapping,
+                         struct error *error)
 {
     struct buffer rows = {0};
     struct buffer key = {0};
     const char *fault = read_rows(values, arena, &rows, &key);
-    table->count = BUFFER_COUNT(&rows, struct table_row);
+    mapping->count = BUFFER_COUNT(&rows, struct mapping_row);
     if (fault == NULL)
-        qsort(rows.data, table->count, sizeof *table->rows, compare_rows);
-    table->rows = (const void *)arena_copy(arena, buffer_span(&rows)).data;
+        qsort(rows.data, mapping->count, sizeof *mapping->rows, compare_rows);
+    mapping->rows = (const void *)arena_copy(arena, buffer_span(&rows)).data;
     buffer_free(&rows);
     buffer_free(&key);
-    for (size_t i = 1; fault == NULL && i < table->count; i++)
-        if (compare_rows(&table->rows[i - 1], &table->rows[i]) == 0)
+    for (size_t i = 1; fault == NULL && i < mapping->count; i++)
+        if (compare_rows(&mapping->rows[i - 1], &mapping->rows[i]) == 0)
             fault = "has the same old value twice";
     return fault == NULL ? STATUS_OK : error_invalid(error, "values", "%s", fault);
 }
 
-struct span table_find(const struct table *table, struct span old, struct buffer *scratch)
+struct span mapping_find(const struct mapping *mapping, struct span old, struct buffer *scratch)
 {
     if (value_is_container(old))
         return (struct span){0};
     scratch->size = 0;
     value_add_key(scratch, old);
-    struct table_row wanted = {.key = buffer_span(scratch)};
-    const struct table_row *row =
-        bsearch(&wanted, table->rows, table->count, sizeof wanted, compare_rows);
+    struct mapping_row wanted = {.key = buffer_span(scratch)};
+    const struct mapping_row *row =
+        bsearch(&wanted, mapping->rows, mapping->count, sizeof wanted, compare_rows);
     return row != NULL ? row->value : (struct span){0};
 }
