@@ -53,7 +53,8 @@ struct generator *generator_open(const struct system *system, const char *addres
         generator->slots[i].operation = (struct operation){
             .slot = i,
             .targets = arena_new(&generator->arena, targets, sizeof(struct target)),
-            .target_count = targets};
+            .target_count = targets,
+            .is_upcast = load->is_upcast};
     }
     return generator;
 }
@@ -90,8 +91,10 @@ void operation_receive(struct operation *operation, uint64_t position, struct sp
 {
     if (position <= operation->last_position)
         errx(1, "position %" PRIu64 " came after %" PRIu64, position, operation->last_position);
-    if (data.size != EVENT_DATA_BYTES || data.data[0] != '{')
-        errx(1, "the event at position %" PRIu64 " is not one that was written", position);
+    bool has_its_size =
+        operation->is_upcast ? data.size > EVENT_DATA_BYTES : data.size == EVENT_DATA_BYTES;
+    if (!has_its_size || data.data[0] != '{')
+        errx(1, "the event at position %" PRIu64 " is not the one expected", position);
     operation->last_position = position;
     operation->events++;
 }

@@ -61,9 +61,9 @@ static void report(struct measurement measurement)
 
 int main(int argc, char **argv)
 {
-    if (argc != 12)
+    if (argc != 13)
         errx(2, "usage: SYSTEM HOST:PORT ACTION IN_FLIGHT STREAMS EVENTS ROUNDS SECONDS "
-                "FIRST_STREAM SUBJECTS FIRST_SUBJECT");
+                "FIRST_STREAM SUBJECTS FIRST_SUBJECT IS_UPCAST");
     const struct system *system = parse_system(argv[1]);
     const struct load load = {.action = parse_action(argv[3]),
                               .in_flight = (size_t)parse_number(argv[4], 1),
@@ -71,7 +71,8 @@ int main(int argc, char **argv)
                               .events = (uint64_t)parse_number(argv[6], 1),
                               .first_stream = (uint64_t)parse_number(argv[9], 0),
                               .subjects = (uint64_t)parse_number(argv[10], 0),
-                              .first_subject = (uint64_t)parse_number(argv[11], 0)};
+                              .first_subject = (uint64_t)parse_number(argv[11], 0),
+                              .is_upcast = parse_number(argv[12], 0) > 0};
     if ((load.action == ACTION_ERASE) != (system == &system_eraser))
         errx(2, "%s cannot %s", system->name, actions[load.action]);
     uint64_t rounds = (uint64_t)parse_number(argv[7], 1);

@@ -20,6 +20,7 @@ struct load {
     uint64_t first_stream;
     uint64_t subjects; /* that the events are about; with 0, each payload keeps its own customer */
     uint64_t first_subject;
+    bool is_upcast; /* every event that is read must have grown */
 };
 
 /* A stream to load, or to give the events that follow `version`, if it is still at that. */
@@ -36,6 +37,7 @@ struct operation {
     size_t target_count;
     uint64_t events; /* that the system has reported as stored, or delivered */
     uint64_t last_position;
+    bool is_upcast;
 };
 
 struct system {

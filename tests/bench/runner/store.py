@@ -31,6 +31,7 @@ class Load:
     first_stream: int = 0
     subjects: int = 0  # that the events are about; with 0, each payload keeps its own customer
     first_subject: int = 0
+    is_upcast: int = 0  # with 1, every event that is read must have grown
 
 
 @dataclass(frozen=True)

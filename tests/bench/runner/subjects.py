@@ -19,6 +19,10 @@ def quipu(store: Store, *arguments: str, text: str = "") -> Any:
     return json.loads(subprocess.check_output(command, input=text, text=True, env=ENVIRONMENT))
 
 
+def apply_schema(store: Store, **document: object) -> None:
+    quipu(store, "schema", "apply", "-", text=json.dumps(document))
+
+
 def require(store: Store, what: str, count: int) -> None:
     found = quipu(store, "info")[what]
     if found != count:
@@ -32,6 +36,6 @@ def enrol_plain(store: Store, subjects: int) -> None:
 
 
 def enrol_sealed(store: Store, subjects: int) -> None:
-    quipu(store, "schema", "apply", "-", text=json.dumps({"personal": POLICIES}))
+    apply_schema(store, personal=POLICIES)
     enrol_plain(store, subjects)
     require(store, "subjects", subjects)

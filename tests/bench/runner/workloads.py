@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from .store import APPENDS_PER_FILL, Load, Phase, Store
-from .subjects import enrol_plain, enrol_sealed, require
+from .subjects import TYPES, apply_schema, enrol_plain, enrol_sealed, require
 from .systems import QUIPU, SYSTEMS, System
 
 APPEND_STREAMS = 4096
@@ -13,6 +13,11 @@ WARM_UP_APPENDS = 128
 STREAM_EVENTS = 100
 BUSY_SUBJECT_EVENTS = 100_000
 BUSY_APPEND_EVENTS = 10
+UPCAST_STEPS = [
+    {"op": "move", "from": "/price", "path": "/priceMinor"},
+    {"op": "scale", "path": "/priceMinor", "digits": 2},
+    {"op": "default", "path": "/currency", "value": "EUR"},
+]
 
 
 @dataclass(frozen=True)
@@ -80,9 +85,15 @@ def load(store: Store, scale: Scale, readers: int) -> Phase:
     return timed
 
 
-def replay(store: Store, scale: Scale) -> Phase:
+def replay(store: Store, scale: Scale, upcast: tuple[str, ...] = ()) -> Phase:
+    """On Quipu, the types in `upcast` have an upcaster. A peer's replay is always plain."""
     fill(store, scale)
-    _, timed = store.drive(Load("replay", events=scale.events, seconds=scale.seconds))
+    whole = Load("replay", events=scale.events, seconds=scale.seconds)
+    if upcast and store.system is QUIPU:
+        upcasters = [{"type": name, "from": 1, "steps": UPCAST_STEPS} for name in upcast]
+        apply_schema(store, upcasters=upcasters)
+        whole = replace(whole, is_upcast=int(upcast == TYPES))
+    _, timed = store.drive(whole)
     return timed
 
 
@@ -129,6 +140,13 @@ WORKLOADS = (
     APPEND_64X64,
     LOAD_100,
     Workload("replay", replay),
+    Workload("replay-upcast", partial(replay, upcast=TYPES)),
+    Workload(
+        "replay-other-upcast",
+        partial(replay, upcast=("ItemReturned",)),
+        (QUIPU,),
+        twin=Workload("replay-no-upcast", replay, (QUIPU,)),
+    ),
     sealed(APPEND_64X1),
     sealed(APPEND_64X64),
     sealed(LOAD_100),
