@@ -25,6 +25,16 @@ void buffer_free(struct buffer *buffer)
     *buffer = (struct buffer){0};
 }
 
+void buffer_clear(struct buffer *buffer)
+{
+    enum {
+        KEPT_BYTES = 4 * 1024 * 1024
+    };
+    buffer->size = 0;
+    if (buffer->capacity > KEPT_BYTES)
+        buffer_free(buffer);
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
     va_list arguments;

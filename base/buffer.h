@@ -17,6 +17,9 @@ void buffer_grow(struct buffer *buffer, size_t extra);
 /* Leaves the buffer empty and ready. */
 void buffer_free(struct buffer *buffer);
 
+/* Empties it, and keeps its memory unless that has grown large. */
+void buffer_clear(struct buffer *buffer);
+
 PRINTF_LIKE(2) void buffer_printf(struct buffer *buffer, const char *format, ...);
 
 /* The contents as a C string, until the buffer changes. The NUL is not counted in its size. */

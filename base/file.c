@@ -95,6 +95,17 @@ uint64_t file_folder_bytes(const char *path)
     return bytes;
 }
 
+bool file_read_all(int file, struct buffer *bytes)
+{
+    enum {
+        STEP_BYTES = 64 * 1024
+    };
+    ssize_t got;
+    while ((got = read(file, buffer_reserve(bytes, STEP_BYTES), STEP_BYTES)) > 0)
+        bytes->size += (size_t)got;
+    return got == 0;
+}
+
 bool file_write_at(int file, struct span bytes, off_t offset)
 {
     while (bytes.size > 0) {

@@ -28,5 +28,8 @@ MUST_USE enum status file_replace(const char *from, const char *to, struct error
 /* Removes `path` if it exists, and syncs that. */
 MUST_USE enum status file_remove(const char *path, struct error *error);
 
+/* Adds the rest of `file` to `bytes`, or returns false with errno set. */
+MUST_USE bool file_read_all(int file, struct buffer *bytes);
+
 /* Writes all of `bytes`, or returns false with errno set. */
 MUST_USE bool file_write_at(int file, struct span bytes, off_t offset);

@@ -7,6 +7,9 @@
 /* `count` zeroed items. */
 __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t size);
 
+/* As aligned_alloc(); the bytes are not set. */
+__attribute__((returns_nonnull)) void *memory_aligned(size_t alignment, size_t size);
+
 /* As realloc(); new bytes are not set. */
 __attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t size);
 

@@ -1,8 +1,8 @@
-/* The last position that was answered, kept in a small file outside RocksDB.
+/* The last position that was answered, kept in a small file of its own.
  *
- * RocksDB cannot tell a write-ahead log that a power cut tore from one that was damaged, cut or
- * lost: either way it silently ends early. This mark can. It is written after each commit and never
- * synced, so it may lag behind the log but never leads it.
+ * A journal that a power cut tore looks like one that was damaged, cut or lost: either way it ends
+ * early. This mark tells them apart. It is written after each commit and never synced, so it may
+ * lag behind the log but never leads it.
  *
  *   | position (8, big-endian) | its complement (8) |
  */

@@ -6,10 +6,11 @@
 #include "base/file.h"
 #include "base/memory.h"
 
-/* Point-in-time recovery passes the torn tail of a power cut, but also stops silently at damage.
- * The `answered` mark tells the two apart. */
+/* Records skip the write-ahead log, so only flushing the families together keeps the indexes level
+ * with the log. Never flush one by hand. */
 static const char DATABASE_OPTIONS[] = "create_if_missing=true;"
                                        "create_missing_column_families=true;"
+                                       "atomic_flush=true;"
                                        "wal_recovery_mode=kPointInTimeRecovery;"
                                        "track_and_verify_wals_in_manifest=true;"
                                        "max_total_wal_size=128M;"
@@ -46,6 +47,7 @@ enum {
     CACHE_BYTES = 64 * 1024 * 1024
 };
 enum {
+    PERSISTED_TIER = 2, /* RocksDB's C header has no name for it */
     READING_COUNT = DB_WITHIN_TERM + 1,
     DURABILITY_COUNT = DB_SYNCED + 1
 };
@@ -54,6 +56,7 @@ struct db {
     rocksdb_t *rocks;
     rocksdb_column_family_handle_t *families[FAMILY_COUNT];
     rocksdb_readoptions_t *readings[READING_COUNT];
+    rocksdb_readoptions_t *tables_only;
     rocksdb_writeoptions_t *writings[DURABILITY_COUNT];
 };
 
@@ -103,9 +106,12 @@ static struct db *db_new(void)
     rocksdb_readoptions_set_total_order_seek(db->readings[DB_IN_BULK], true);
     rocksdb_readoptions_set_fill_cache(db->readings[DB_IN_BULK], false);
     rocksdb_readoptions_set_prefix_same_as_start(db->readings[DB_WITHIN_TERM], true);
+    db->tables_only = rocksdb_readoptions_create();
+    rocksdb_readoptions_set_read_tier(db->tables_only, PERSISTED_TIER);
     for (int i = 0; i < DURABILITY_COUNT; i++) {
         db->writings[i] = rocksdb_writeoptions_create();
         rocksdb_writeoptions_set_sync(db->writings[i], i == DB_SYNCED);
+        rocksdb_writeoptions_disable_WAL(db->writings[i], i == DB_IN_MEMORY);
     }
     return db;
 }
@@ -185,19 +191,15 @@ void db_close(struct db *db)
         rocksdb_close(db->rocks);
     for (int i = 0; i < READING_COUNT; i++)
         rocksdb_readoptions_destroy(db->readings[i]);
+    rocksdb_readoptions_destroy(db->tables_only);
     for (int i = 0; i < DURABILITY_COUNT; i++)
         rocksdb_writeoptions_destroy(db->writings[i]);
     free(db);
 }
 
-enum status db_flush(struct db *db, struct error *error)
+void db_finish(struct db *db)
 {
-    char *fault = NULL;
-    rocksdb_flushoptions_t *options = rocksdb_flushoptions_create();
-    for (int i = 0; i < FAMILY_COUNT && fault == NULL; i++)
-        rocksdb_flush_cf(db->rocks, options, db->families[i], &fault);
-    rocksdb_flushoptions_destroy(options);
-    return outcome(fault, error);
+    rocksdb_cancel_all_background_work(db->rocks, true);
 }
 
 struct db_batch *db_batch_new(struct db *db)
@@ -239,11 +241,15 @@ enum status db_write(struct db_batch *batch, enum db_durability durability, stru
     return outcome(fault, error);
 }
 
-enum status db_sync(struct db *db, struct error *error)
+bool db_has_in_table(struct db *db, enum family family, struct span key)
 {
     char *fault = NULL;
-    rocksdb_flush_wal(db->rocks, true, &fault);
-    return outcome(fault, error);
+    rocksdb_pinnableslice_t *value = rocksdb_get_pinned_cf(
+        db->rocks, db->tables_only, db->families[family], chars(key), key.size, &fault);
+    bool has = value != NULL;
+    rocksdb_pinnableslice_destroy(value);
+    rocksdb_free(fault);
+    return has;
 }
 
 enum status db_get(struct db *db, enum family family, struct span key, struct db_value *value,

@@ -24,8 +24,8 @@ MUST_USE enum status db_open_log_only(const char *path, struct db **db, struct e
 
 void db_close(struct db *db);
 
-/* Writes memory out to tables, so that the next start has nothing to replay. */
-MUST_USE enum status db_flush(struct db *db, struct error *error);
+/* Tries to write memory out to tables. Only reads and `db_close` may follow. */
+void db_finish(struct db *db);
 
 struct db_batch;
 
@@ -35,7 +35,7 @@ void db_put(struct db_batch *batch, enum family family, struct span key, struct 
 size_t db_batch_bytes(const struct db_batch *batch);
 
 enum db_durability {
-    DB_UNSYNCED,
+    DB_IN_MEMORY, /* until a flush, which takes every family up to the same write */
     DB_SYNCED
 };
 
@@ -44,8 +44,8 @@ enum db_durability {
 MUST_USE enum status db_write(struct db_batch *batch, enum db_durability durability,
                               struct error *error);
 
-/* Syncs all that has been written, and holds up no other write. */
-MUST_USE enum status db_sync(struct db *db, struct error *error);
+/* True if the key has been flushed, and so has all that was written before it. */
+bool db_has_in_table(struct db *db, enum family family, struct span key);
 
 /* A value held in place. A zeroed one holds nothing. */
 struct db_value {

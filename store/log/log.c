@@ -1,7 +1,6 @@
 #include "store/log/log.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,12 +10,13 @@
 #include "base/wire.h"
 #include "crypto/random.h"
 #include "store/log/answered.h"
+#include "store/log/journal.h"
 
 enum {
     IDENTITY_BYTES = 8 + HASH_BYTES + sizeof(struct term_key)
 };
 enum {
-    REBUILD_BATCH_BYTES = 4 * 1024 * 1024,
+    RECOVERY_BATCH_BYTES = 4 * 1024 * 1024,
     STREAM_CACHE_BYTES = 128 * 1024 * 1024
 };
 
@@ -32,9 +32,7 @@ struct log {
 
     /* For the threads that commit. */
     int answered_file;
-    _Atomic uint64_t written_position;
-    uint64_t synced_position;
-
+    struct journal *journal;
     struct indexer *indexer;
     struct db_batch *batch;
 };
@@ -111,22 +109,39 @@ static enum status check_reaches(const struct log *log, uint64_t answered, struc
                      log->head.position, answered);
 }
 
-/* Opening for writing would delete a damaged write-ahead log, and with it what could be saved. */
+/* Opening for writing would delete what a damaged database no longer refers to. */
 static enum status inspect(struct log *log, const char *path, uint64_t answered,
                            struct error *error)
 {
     struct db *db;
-    bool is_empty;
+    bool is_empty = true;
     TRY(db_open_log_only(path, &db, error));
     enum status status = db == NULL ? STATUS_OK : read_ends(log, db, &is_empty, error);
     db_close(db);
-    return status == STATUS_OK ? check_reaches(log, answered, error) : status;
+    TRY(status);
+    if (is_empty && !journal_is_empty(log->journal))
+        return error_set(error, STATUS_DAMAGED, "the store is damaged: %s has no log", path);
+    TRY(journal_replay(log->journal, &log->head, NULL, NULL, error));
+    return check_reaches(log, answered, error);
 }
 
-static enum status write_batch(struct log *log, enum db_durability durability, struct error *error)
+static enum status write_batch(struct log *log, struct error *error)
 {
     indexer_written(log->indexer);
-    return db_write(log->batch, durability, error);
+    return db_write(log->batch, DB_IN_MEMORY, error);
+}
+
+static enum status write_if_large(struct log *log, struct error *error)
+{
+    return db_batch_bytes(log->batch) > RECOVERY_BATCH_BYTES ? write_batch(log, error) : STATUS_OK;
+}
+
+static enum status put_record(struct log *log, const struct record *record, struct buffer *touched,
+                              struct error *error)
+{
+    uint8_t key[8];
+    db_put(log->batch, FAMILY_LOG, record_key(key, record->head.position), record->bytes);
+    return indexer_apply(log->indexer, record, log->batch, touched, error);
 }
 
 static enum status rebuild_indexes(struct log *log, struct error *error)
@@ -142,19 +157,27 @@ static enum status rebuild_indexes(struct log *log, struct error *error)
             status = record_damaged(previous.position + 1, error);
         if (status == STATUS_OK)
             status = indexer_apply(log->indexer, &record, log->batch, NULL, error);
-        if (status == STATUS_OK && db_batch_bytes(log->batch) > REBUILD_BATCH_BYTES)
-            status = write_batch(log, DB_UNSYNCED, error);
+        if (status == STATUS_OK)
+            status = write_if_large(log, error);
     }
     db_iterator_close(&iterator);
     TRY(status);
     index_mark_complete(log->batch);
-    return write_batch(log, DB_SYNCED, error);
+    return STATUS_OK;
+}
+
+static enum status take_from_journal(void *context, const struct record *record,
+                                     struct error *error)
+{
+    TRY(put_record(context, record, NULL, error));
+    return write_if_large(context, error);
 }
 
 static enum status recover(struct log *log, const char *folder, const char *path,
                            struct error *error)
 {
     uint64_t answered;
+    TRY(journal_open(folder, &log->journal, error));
     TRY(answered_open(folder, &log->answered_file, &answered, error));
     TRY(inspect(log, path, answered, error));
 
@@ -165,16 +188,19 @@ static enum status recover(struct log *log, const char *folder, const char *path
     TRY(read_ends(log, log->db, &is_empty, error));
     if (is_empty)
         TRY(make_identity(log, error));
+    bool complete;
+    TRY(index_is_complete(log->db, &complete, error));
+    if (!complete)
+        TRY(rebuild_indexes(log, error));
+    TRY(journal_replay(log->journal, &log->head, take_from_journal, log, error));
+    TRY(write_batch(log, error));
+
     TRY(check_reaches(log, answered, error));
     if (answered == 0 && log->head.position > 0)
         report(REPORT_WARNING, "the file \"answered\" is missing or damaged, so the log's end "
                                "cannot be checked at this start");
-    /* RocksDB has synced what it recovered, and readers are about to see it. */
     answered_note(log->answered_file, log->head.position);
-
-    bool complete;
-    TRY(index_is_complete(log->db, &complete, error));
-    return complete ? STATUS_OK : rebuild_indexes(log, error);
+    return STATUS_OK;
 }
 
 enum status log_open(const char *folder, struct log **result, struct error *error)
@@ -203,6 +229,7 @@ void log_close(struct log *log)
         indexer_free(log->indexer);
     }
     db_close(log->db);
+    journal_close(log->journal);
     if (log->answered_file >= 0)
         close(log->answered_file);
     watches_free(log->watches);
@@ -303,25 +330,36 @@ enum status log_write(struct log *log, const struct records *records, struct com
     commit->head = records->head;
     commit->touched.size = 0;
     struct record record;
-    for (struct span bytes = buffer_span(&records->bytes); records_next(&bytes, &record);) {
-        uint8_t key[8];
-        db_put(log->batch, FAMILY_LOG, record_key(key, record.head.position), record.bytes);
-        TRY(indexer_apply(log->indexer, &record, log->batch, &commit->touched, error));
-    }
-    if (commit->has_records)
-        TRY(write_batch(log, DB_UNSYNCED, error));
-    log->written_position = commit->head.position;
+    for (struct span bytes = buffer_span(&records->bytes); records_next(&bytes, &record);)
+        TRY(put_record(log, &record, &commit->touched, error));
+    if (!commit->has_records)
+        return STATUS_OK;
+    TRY(write_batch(log, error));
+    journal_add(log->journal, records);
     return STATUS_OK;
+}
+
+/* Drops the journal up to the record that ends at `position`, if RocksDB has that on disk. */
+static bool trim_journal(struct log *log, uint64_t position)
+{
+    uint8_t key[8];
+    struct error error;
+    if (position == 0 || !db_has_in_table(log->db, FAMILY_LOG, record_key(key, position)))
+        return false;
+    if (journal_drop(log->journal, position, &error) == STATUS_OK)
+        return true;
+    report(REPORT_WARNING, "%s", error.message);
+    return false;
 }
 
 enum status log_sync(struct log *log, const struct commit *commit, struct error *error)
 {
-    if (!commit->has_records || commit->head.position <= log->synced_position)
+    if (!commit->has_records)
         return STATUS_OK;
-    /* It covers the later commits that are written by now. */
-    uint64_t written = log->written_position;
-    TRY(db_sync(log->db, error));
-    log->synced_position = written;
+    bool has_grown;
+    TRY(journal_sync(log->journal, commit->head.position, &has_grown, error));
+    while (has_grown && trim_journal(log, journal_oldest_end(log->journal)))
+        continue;
     return STATUS_OK;
 }
 
@@ -340,9 +378,8 @@ void log_publish(struct log *log, struct commit *commit)
     watches_notify(log->watches, terms, count);
 }
 
-void log_flush(struct log *log)
+void log_finish(struct log *log)
 {
-    struct error error;
-    if (db_flush(log->db, &error) != STATUS_OK)
-        report(REPORT_WARNING, "the next start will take longer: %s", error.message);
+    db_finish(log->db);
+    trim_journal(log, log->head.position);
 }

@@ -59,15 +59,16 @@ struct commit {
     struct buffer touched; /* their terms */
 };
 
-/* Writes closed records and their index keys, whole or not at all. No reader sees them yet. */
+/* Writes closed records and their index keys, whole or not at all. No reader sees them yet, and
+ * they are not durable. */
 MUST_USE enum status log_write(struct log *log, const struct records *records,
                                struct commit *commit, struct error *error);
 
-/* May run beside the next commit's `log_write`. */
+/* Also covers the later commits that are written by now. May run beside `log_write`. */
 MUST_USE enum status log_sync(struct log *log, const struct commit *commit, struct error *error);
 
 /* Moves the head past the records, and wakes the watches that they may match. */
 void log_publish(struct log *log, struct commit *commit);
 
-/* Spares the next start from replaying RocksDB's write-ahead log. Not after a failed commit. */
-void log_flush(struct log *log);
+/* Spares the next start from replaying the journal. No commit may follow, or have failed. */
+void log_finish(struct log *log);

@@ -26,10 +26,6 @@ enum {
     RECORD_MAX_BYTES = 64 * 1024
 };
 
-enum {
-    KEPT_BUFFER_BYTES = 4 * 1024 * 1024
-};
-
 bool record_read(struct span bytes, struct record *record)
 {
     if (bytes.size <= HEADER_BYTES)
@@ -56,6 +52,15 @@ bool record_follows(const struct record *record, const struct head *previous)
     hash_chain(hash, previous->hash, span_from(record->bytes, HASH_BYTES));
     return record->first_position == previous->position + 1 &&
            memcmp(hash, record->head.hash, HASH_BYTES) == 0;
+}
+
+bool record_ends_append(const struct record *record)
+{
+    struct entry entry;
+    for (struct span entries = record->entries; entry_read(&entries, &entry);)
+        if (entry.position == record->head.position)
+            return entry.append_end == entry.position;
+    return false;
 }
 
 static uint8_t *last_header(const struct records *records)
@@ -120,9 +125,7 @@ void records_close(struct records *records)
 void records_clear(struct records *records)
 {
     records->is_open = false;
-    records->bytes.size = 0;
-    if (records->bytes.capacity > KEPT_BUFFER_BYTES)
-        buffer_free(&records->bytes);
+    buffer_clear(&records->bytes);
 }
 
 bool records_next(struct span *bytes, struct record *record)

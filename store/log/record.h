@@ -36,6 +36,9 @@ MUST_USE bool record_read(struct span bytes, struct record *record);
 /* True if `record` is the one that comes after `previous`, by position and by hash. */
 bool record_follows(const struct record *record, const struct head *previous);
 
+/* False if its last append goes on in the next record. */
+bool record_ends_append(const struct record *record);
+
 static inline enum status record_damaged(uint64_t position, struct error *error)
 {
     return error_set(error, STATUS_DAMAGED, "the log is damaged at position %" PRIu64, position);

@@ -163,7 +163,7 @@ void writer_stop(struct writer *writer)
     turns_free(writer->turns);
     decider_free(writer->decider);
     if (!writer->failed)
-        log_flush(writer->log);
+        log_finish(writer->log);
     free(writer);
 }
 

@@ -271,7 +271,7 @@ def test_the_subject_index_is_rebuilt_from_the_log(store, server, start_server, 
         photo = blob(number * 200, personal=[mark(people[number % 4])])
         store.append(f"user-{number % 7}", [photo, signed_up(people[number % 3])])
     store.erase("p-1")
-    server.kill()
+    server.stop()
     folder = copy_log(server.data, tmp_path / "copy")
     for name in ("keys", "master.key"):
         (folder / name).write_bytes((server.data / name).read_bytes())

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness.faults import flip_middle_byte
+from harness.faults import flip_byte, flip_middle_byte
 from harness.personal import (
     EMAIL,
     damage_slot,
@@ -200,7 +200,7 @@ def test_forgotten(store, server):
         assert places_holding(server, EMAIL.encode()) == places_holding(server, key) == []
 
     store.append("user-1", [signed_up("person-1", id="a label in clear")])
-    server.restart()  # so that one event is in a table, and one in the write-ahead log
+    server.restart()  # so that one event is in a table, and one in the journal
     store.append("user-1", [signed_up("person-1")])
     for events in every_read(store, "user-1", "person-1"):
         assert [EMAIL.encode() in e.data for e in events] == [True, True]
@@ -235,19 +235,16 @@ def test_honest_a_missing_key_is_an_error_and_never_an_erasure(store, server):
     assert "slot 1 is missing" in failed_start("--data", server.data)
 
 
-def cut_in_half(path):
-    os.truncate(path, path.stat().st_size // 2)
-
-
-@pytest.mark.parametrize("damage", [flip_middle_byte, cut_in_half, os.unlink])
-def test_honest_a_damaged_write_ahead_log_stops_the_start(store, server, damage):
+@pytest.mark.parametrize("damage", [flip_byte, os.truncate, lambda path, _: path.unlink()])
+def test_honest_a_damaged_journal_stops_the_start(store, server, damage):
     def files():
         return {path: path.read_bytes() for path in server.data.rglob("*") if path.is_file()}
 
     for _ in range(100):
         store.append("ledger-1", [blob(1000)])
     server.kill()
-    damage(max(server.data.glob("db/*.log"), key=lambda path: path.stat().st_size))
+    (segment,) = server.data.glob("journal/*")
+    damage(segment, 50_000)
     before = files()
     assert "is damaged" in failed_start("--data", server.data)
     assert files() == before

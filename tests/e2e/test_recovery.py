@@ -7,7 +7,7 @@ from contextlib import suppress
 import grpc
 import pytest
 
-from harness.faults import copy_log
+from harness.faults import copy_log, flip_byte
 from harness.server import failed_start, wait_until
 from harness.store import Store, blob, event, part, positions, query, request
 
@@ -59,8 +59,8 @@ def test_a_write_torn_before_its_answer_is_dropped_whole(faults):
         faults.wait_for_held_sync()
         store.server.kill()
     assert call.code() == grpc.StatusCode.UNAVAILABLE
-    (log,) = store.server.data.glob("db/*.log")
-    log.write_bytes(log.read_bytes()[:-20_000])
+    (segment,) = store.server.data.glob("journal/*")
+    flip_byte(segment, 100_000)
 
     store.server.start()
     assert store.append("cart-7", [event()], expect=1).first_position == 2
@@ -80,6 +80,30 @@ def test_a_broken_chain_or_a_newer_format_is_not_served(store, server, tmp_path,
         assert cause in failed_start("--data", copy)
 
 
+def test_the_journal_keeps_only_what_no_table_has(store, server):
+    for number in range(150):
+        store.append(f"tape-{number % 5}", [blob(1_000_000, tags=[f"t{number % 3}"])])
+    server.kill()
+    segments = sorted(server.data.glob("journal/*"))
+    assert int(segments[0].name) > 1
+    server.start()
+    assert store.info().head == 150
+    assert positions(store.read(query=query(tags=["t2"]))) == list(range(3, 151, 3))
+    server.stop()
+    assert list(server.data.glob("journal/*")) == []
+
+
+def test_a_gap_in_the_journal_is_noticed_even_without_the_answered_mark(store, server):
+    for _ in range(2):
+        store.append("ledger-1", [event()])
+        server.kill()
+        server.start()
+    server.kill()
+    (server.data / "answered").unlink()
+    min(server.data.glob("journal/*")).unlink()
+    assert "breaks off after position 0" in failed_start("--data", server.data)
+
+
 def test_a_folder_that_has_lost_its_database_does_not_start_empty(store, server):
     store.append("ledger-1", [event()])
     server.stop()
@@ -97,7 +121,7 @@ def test_the_log_alone_makes_the_same_store(store, server, start_server, tmp_pat
         for n in range(200)
     ]
     answers = [store.send(append) for append in appends]
-    server.kill()
+    server.stop()
     copy = Store(start_server(data=copy_log(server.data, tmp_path / "copy")))
     server.start()
 

@@ -1,8 +1,8 @@
 /* Loaded into quipud with LD_PRELOAD, to play a bad disk and a bad clock. A test switches a fault
  * on by making a file in the folder that FAULTS_FOLDER names:
  *
- *   hold-sync       syncs of the write-ahead log wait while it exists, and make the file `held`
- *   fail-sync       syncs of the write-ahead log fail
+ *   hold-sync       syncs of the journal wait while it exists, and make the file `held`
+ *   fail-sync       syncs of the journal fail
  *   hold-key-sync   these two do the same to syncs of the key file
  *   fail-key-sync
  *   clock-back      the time of day is an hour earlier
@@ -66,7 +66,7 @@ static bool holds_then_fails(const char *hold, const char *fail)
 static int sync_badly(long call, int file)
 {
     take_step();
-    if ((is_named(file, "*/db/*.log") && holds_then_fails("hold-sync", "fail-sync")) ||
+    if ((is_named(file, "*/journal/*") && holds_then_fails("hold-sync", "fail-sync")) ||
         (is_named(file, "*/keys") && holds_then_fails("hold-key-sync", "fail-key-sync"))) {
         errno = EIO;
         return -1;
