@@ -16,6 +16,7 @@ struct comparison {
     struct arena arena;
     struct buffer path;
     size_t count;
+    size_t max_said;
 };
 
 /* A member of an object. */
@@ -49,7 +50,7 @@ static bool look_alike(struct span one, struct span other)
 
 static void say(struct comparison *comparison, struct span expected, struct span actual)
 {
-    if (comparison->count++ >= MAX_SAID)
+    if (comparison->count++ >= comparison->max_said)
         return;
     const char *one = shown(expected, &comparison->arena);
     const char *other = shown(actual, &comparison->arena);
@@ -155,12 +156,23 @@ static void compare(struct comparison *comparison, struct span expected, struct 
         say(comparison, expected, actual);
 }
 
-void difference_say(struct span expected, struct span actual)
+static size_t count_differences(struct span expected, struct span actual, size_t max_said)
 {
-    struct comparison comparison = {0};
+    struct comparison comparison = {.max_said = max_said};
     compare(&comparison, expected, actual);
-    if (comparison.count > MAX_SAID)
-        terminal_say("  and %zu more", comparison.count - MAX_SAID);
     buffer_free(&comparison.path);
     arena_free(&comparison.arena);
+    return comparison.count;
+}
+
+bool difference_exists(struct span expected, struct span actual)
+{
+    return count_differences(expected, actual, 0) > 0;
+}
+
+void difference_say(struct span expected, struct span actual)
+{
+    size_t count = count_differences(expected, actual, MAX_SAID);
+    if (count > MAX_SAID)
+        terminal_say("  and %zu more", count - MAX_SAID);
 }

@@ -4,5 +4,7 @@
 
 #include "base/json.h"
 
+bool difference_exists(struct span expected, struct span actual);
+
 /* Says the first few differences on standard error, a line each. */
 void difference_say(struct span expected, struct span actual);
