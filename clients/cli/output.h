@@ -23,13 +23,13 @@ enum cell_kind {
 struct cell {
     const char *name;
     enum cell_kind kind;
+    bool is_absent; /* left out of JSON, and of a record; blank in a row; never the first cell */
     union {
         const char *text;
         uint64_t number;
         bool boolean;
         const Google__Protobuf__Timestamp *time;
     };
-    bool is_absent; /* left out of JSON, and of a record; blank in a row; never the first cell */
 };
 
 void output_open(struct output *output);

@@ -55,7 +55,8 @@ static enum status read_fixture(struct span object, struct arena *arena, struct 
         TRY(fields_expect(fields[FAILS], JSON_BOOLEAN, names[FAILS], error));
     if (fields[BEFORE].data == NULL)
         return error_invalid(error, names[BEFORE], "is missing");
-    if (span_is(fields[FAILS], "true") == (fields[AFTER].data != NULL))
+    bool must_fail = fields[FAILS].data != NULL && span_is(fields[FAILS], "true");
+    if (must_fail == (fields[AFTER].data != NULL))
         return error_set(error, STATUS_INVALID, "needs either \"after\" or \"fails\": true");
     fixture->before = fields[BEFORE];
     fixture->after = fields[AFTER];
