@@ -79,7 +79,8 @@ struct json_walk json_walk(struct span container)
     return (struct json_walk){container.data + 1, container.data + container.size - 1};
 }
 
-bool json_next_element(struct json_walk *walk, struct span *value)
+__attribute__((always_inline)) static inline bool next_value(struct json_walk *walk,
+                                                             struct span *value)
 {
     const uint8_t *at = walk->at;
     while (at < walk->end && (is_space(*at) || *at == ',' || *at == ':'))
@@ -99,9 +100,14 @@ bool json_next_element(struct json_walk *walk, struct span *value)
     return true;
 }
 
+bool json_next_element(struct json_walk *walk, struct span *value)
+{
+    return next_value(walk, value);
+}
+
 bool json_next_member(struct json_walk *walk, struct span *key, struct span *value)
 {
-    return json_next_element(walk, key) && json_next_element(walk, value);
+    return next_value(walk, key) && next_value(walk, value);
 }
 
 bool json_member(struct span object, const char *name, struct span *value)
@@ -162,7 +168,7 @@ void json_unescape(struct span string, struct buffer *output)
     buffer_add(output, span_between(at, end));
 }
 
-bool json_string_equals(struct span string, struct span text)
+bool json_string_unescapes_to(struct span string, struct span text)
 {
     const uint8_t *at = string.data + 1;
     const uint8_t *end = string.data + string.size - 1;

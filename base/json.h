@@ -52,8 +52,17 @@ bool json_member(struct span object, const char *name, struct span *value);
 /* Adds what `string` stands for, which may hold NULs. Half a surrogate pair becomes U+FFFD. */
 void json_unescape(struct span string, struct buffer *output);
 
-/* True if `string` stands for `text`. */
-bool json_string_equals(struct span string, struct span text);
+/* For `json_string_equals`. */
+bool json_string_unescapes_to(struct span string, struct span text);
+
+/* True if `string` stands for `text`. Most keys are told apart by their size or first byte. */
+static inline bool json_string_equals(struct span string, struct span text)
+{
+    if (text.size > 0 &&
+        (string.size - 2 < text.size || (string.data[1] != text.data[0] && string.data[1] != '\\')))
+        return false;
+    return json_string_unescapes_to(string, text);
+}
 
 /* Reads a number that is written as plain digits and fits. */
 bool json_uint64(struct span value, uint64_t *number);

@@ -78,6 +78,8 @@ static bool ends_with_ignoring_case(struct span text, const char *suffix)
 bool text_is_json_media_type(struct span content_type)
 {
     static const char json[] = "application/json";
+    if (span_is(content_type, json))
+        return true;
     struct span type = span_of(content_type.data, 0);
     while (type.size < content_type.size && type.data[type.size] != ';' &&
            type.data[type.size] != ' ')

@@ -91,7 +91,7 @@ enum status fields_version(struct span value, const char *field, uint32_t *versi
     TRY(fields_expect(value, JSON_NUMBER, field, error));
     uint64_t number;
     if (!json_uint64(value, &number) || number == 0 || number > UINT32_MAX)
-        return error_invalid(error, field, "must be a whole number from 1");
+        return error_invalid(error, field, "must be a whole number from 1, in plain digits");
     *version = (uint32_t)number;
     return STATUS_OK;
 }

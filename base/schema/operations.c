@@ -42,33 +42,39 @@ static struct node made_from(const struct node *source, struct span text)
     return (struct node){.text = text, .owners = source->owners, .is_hidden = source->is_hidden};
 }
 
-static const char *put(const struct stepping *at, const struct pointer *target, struct node value)
+/* `target` is the number of one of the step's. */
+static const char *put(const struct stepping *at, size_t target, struct node value)
 {
-    struct place place = find(at, target);
+    struct place place = find(at, &at->step->targets[target]);
     /* It may have been absent before it was hidden, and an optional step must still pass. */
     if (place.kind == PLACE_NOWHERE && value.is_hidden)
         return STEP_ABSENT;
     if (place.kind == PLACE_NOWHERE)
         return "there is no object or array to put the value in, or its index is out of range";
     if (place.kind != PLACE_IN_HIDDEN)
-        tree_add(at->tree, place, value);
+        tree_add(at->tree, &place, at->step->labels[target], &value);
     return NULL;
 }
 
 /* The standard operations */
 
+static const char *add_constant(const struct stepping *at, const struct place *place)
+{
+    if (place->kind == PLACE_NOWHERE)
+        return STEP_ABSENT;
+    bool inserts = place->container != NULL && json_kind(place->container->text) == JSON_ARRAY;
+    struct node value = {.text = at->step->value};
+    if (place->kind == PLACE_TAKEN && !inserts)
+        value.owners = place->node->owners;
+    if (inserts || !is_hidden(*place))
+        tree_add(at->tree, place, at->step->labels[0], &value);
+    return NULL;
+}
+
 static const char *run_add(const struct stepping *at)
 {
     struct place place = find(at, at->step->targets);
-    if (place.kind == PLACE_NOWHERE)
-        return STEP_ABSENT;
-    bool inserts = place.container != NULL && json_kind(place.container->text) == JSON_ARRAY;
-    struct node value = {.text = at->step->value};
-    if (place.kind == PLACE_TAKEN && !inserts)
-        value.owners = place.node->owners;
-    if (inserts || !is_hidden(place))
-        tree_add(at->tree, place, value);
-    return NULL;
+    return add_constant(at, &place);
 }
 
 static const char *run_remove(const struct stepping *at)
@@ -79,15 +85,14 @@ static const char *run_remove(const struct stepping *at)
     if (at->step->targets->count == 0)
         return "the whole payload cannot be removed";
     if (place.kind == PLACE_TAKEN)
-        tree_remove(at->tree, place);
+        tree_remove(at->tree, &place);
     return NULL;
 }
 
 static const char *run_copy(const struct stepping *at)
 {
     struct place source = find(at, at->step->sources);
-    return is_absent(source) ? STEP_ABSENT
-                             : put(at, at->step->targets, tree_copy(at->tree, source.node));
+    return is_absent(source) ? STEP_ABSENT : put(at, 0, tree_copy(at->tree, source.node));
 }
 
 static const char *run_move(const struct stepping *at)
@@ -101,8 +106,8 @@ static const char *run_move(const struct stepping *at)
         return from->count == to->count ? NULL : "a value cannot be moved into itself";
     struct node value = *source.node;
     if (source.kind == PLACE_TAKEN)
-        tree_remove(at->tree, source);
-    return put(at, to, value);
+        tree_remove(at->tree, &source);
+    return put(at, 0, value);
 }
 
 static const char *run_test(const struct stepping *at)
@@ -118,7 +123,8 @@ static const char *run_test(const struct stepping *at)
 
 static const char *run_default(const struct stepping *at)
 {
-    return is_absent(find(at, at->step->targets)) ? run_add(at) : NULL;
+    struct place place = find(at, at->step->targets);
+    return is_absent(place) ? add_constant(at, &place) : NULL;
 }
 
 /* Operations that change a value where it is */
@@ -135,8 +141,10 @@ static const char *change(const struct stepping *at, change_fn *make)
     struct span changed = {0};
     tree_spend(at->tree, place.node->text.size * DIGIT_WORK);
     const char *fault = is_hidden(place) ? NULL : make(at, place.node, &changed);
-    if (fault == NULL && changed.size > 0)
-        tree_replace(at->tree, place, made_from(place.node, changed));
+    if (fault == NULL && changed.size > 0) {
+        struct node value = made_from(place.node, changed);
+        tree_replace(at->tree, &place, &value);
+    }
     return fault;
 }
 
@@ -288,7 +296,7 @@ static const char *run_join(const struct stepping *at)
     if (has_misfit && !joined.is_hidden)
         return "a value to join is not a string";
     joined.text = has_null ? span_text("null") : keep_text(at);
-    return put(at, step->targets, joined);
+    return put(at, 0, joined);
 }
 
 /* Takes what comes before the first separator, or all that is left. False if that was the last. */
@@ -327,8 +335,7 @@ static const char *run_split(const struct stepping *at)
         return "the value to split is not a string";
     struct span text = unquoted(at, source.text);
     if (!step->has_paths)
-        return put(at, step->targets,
-                   is_null ? source : made_from(&source, split_into_array(at, text)));
+        return put(at, 0, is_null ? source : made_from(&source, split_into_array(at, text)));
 
     const char *fault = NULL;
     for (size_t i = 0; i < step->target_count && fault == NULL; i++) {
@@ -336,7 +343,7 @@ static const char *run_split(const struct stepping *at)
         if (i + 1 < step->target_count)
             take_piece(&text, step->separator, &piece);
         json_add_string(start_text(at), piece);
-        fault = put(at, &step->targets[i], is_null ? source : made_from(&source, keep_text(at)));
+        fault = put(at, i, is_null ? source : made_from(&source, keep_text(at)));
     }
     return fault;
 }

@@ -133,6 +133,23 @@ static enum status check_wildcards(struct step *step, struct error *error)
     return STATUS_OK;
 }
 
+static void write_labels(struct step *step, struct arena *arena)
+{
+    struct span *labels = arena_new(arena, step->target_count, sizeof *labels);
+    struct buffer text = {0};
+    for (size_t i = 0; i < step->target_count; i++) {
+        const struct pointer *target = &step->targets[i];
+        if (target->count == 0)
+            continue;
+        text.size = 0;
+        json_add_string(&text, target->tokens[target->count - 1].name);
+        buffer_add_byte(&text, ':');
+        labels[i] = arena_copy(arena, buffer_span(&text));
+    }
+    buffer_free(&text);
+    step->labels = labels;
+}
+
 static enum status read_paths(const struct span *fields, struct arena *arena, struct step *step,
                               struct error *error)
 {
@@ -145,6 +162,7 @@ static enum status read_paths(const struct span *fields, struct arena *arena, st
     if (fields[STEP_FROM].size > 0)
         TRY(read_pointers(fields[STEP_FROM], (step->operation->traits & HAS_SOURCES) != 0, "from",
                           arena, &step->sources, &step->source_count, error));
+    write_labels(step, arena);
     return check_wildcards(step, error);
 }
 

@@ -28,6 +28,7 @@ struct step {
     size_t source_count;
     const struct pointer *targets; /* "path", or "paths" */
     size_t target_count;
+    const struct span *labels; /* of the targets, for `tree_add` */
     bool has_paths;
     struct span value;
     struct mapping mapping; /* "values" */

@@ -32,22 +32,22 @@ static const struct personal_value *personal_from(const struct tree *tree, const
     return first < tree->personal_count ? &tree->personal[first] : NULL;
 }
 
-static struct node node_of(struct tree *tree, struct span text, const struct owners *inherited)
+static void set_node(struct tree *tree, struct node *node, struct span text,
+                     const struct owners *inherited)
 {
-    struct node node = {.text = text, .owners = inherited};
+    *node = (struct node){.text = text, .owners = inherited};
     const struct personal_value *personal = personal_from(tree, text.data);
     if (personal != NULL && personal->text.data == text.data) {
         struct owners *owners = arena_allocate(tree->arena, sizeof *owners);
         *owners = (struct owners){personal->owner, NULL};
-        node.owners = owners;
-        node.is_hidden = personal->is_hidden;
+        node->owners = owners;
+        node->is_hidden = personal->is_hidden;
     }
-    return node;
 }
 
 void tree_start(struct tree *tree, struct span root)
 {
-    tree->root = node_of(tree, root, NULL);
+    set_node(tree, &tree->root, root, NULL);
     tree->bytes = root.size;
     tree->is_too_deep = false;
     tree->work_left = MAX_WORK;
@@ -101,9 +101,13 @@ void tree_open(struct tree *tree, struct node *container)
         const uint8_t *end = walk.at;
         while (end < walk.end && *end != ',')
             end++;
-        *insert_member(tree, container, container->count) =
-            (struct member){span_between(start, value.data), key, span_between(walk.at, end),
-                            node_of(tree, value, container->owners)};
+        if (container->count == container->capacity)
+            reserve(tree, container, 2 * container->capacity);
+        struct member *member = &container->members[container->count++];
+        member->before = span_between(start, value.data);
+        member->key = key;
+        member->after = span_between(walk.at, end);
+        set_node(tree, &member->value, value, container->owners);
         start = end + 1;
     }
 }
@@ -164,58 +168,49 @@ static uint32_t find_key(struct tree *tree, const struct node *object,
     return recall->index;
 }
 
-/* Moves `place` from a container into it. */
-static void enter(struct tree *tree, struct place *place, const struct pointer_token *token,
-                  size_t index)
-{
-    struct node *container = place->node;
-    enum json_kind kind = json_kind(container->text);
-    *place = (struct place){.kind = PLACE_NOWHERE,
-                            .container = container,
-                            .depth = place->depth + 1,
-                            .name = token->name};
-    tree_spend(tree, MEMBER_WORK);
-    if (kind != JSON_ARRAY && (kind != JSON_OBJECT || token->is_wildcard))
-        return;
-    tree_open(tree, container);
-    if (kind == JSON_ARRAY)
-        place->index = span_is(token->name, "-") ? container->count : index;
-    else
-        place->index = find_key(tree, container, token);
-    if (place->index == container->count)
-        place->kind = PLACE_FREE;
-    if (place->index < container->count) {
-        place->kind = PLACE_TAKEN;
-        place->node = &container->members[place->index].value;
-    }
-}
-
 struct place tree_find(struct tree *tree, const struct pointer *pointer, size_t depth,
                        const size_t *indexes)
 {
-    struct place place = {.kind = PLACE_TAKEN, .node = &tree->root};
-    for (const struct pointer_token *token = pointer->tokens; depth-- > 0; token++) {
-        if (place.kind != PLACE_TAKEN)
+    struct node *node = &tree->root;
+    struct node *container = NULL;
+    size_t index = 0;
+    tree_spend(tree, depth * MEMBER_WORK);
+    for (const struct pointer_token *token = pointer->tokens, *end = token + depth; token < end;
+         token++) {
+        if (node != NULL && node->is_hidden)
+            return (struct place){.kind = PLACE_IN_HIDDEN, .node = node};
+        if (node == NULL || !value_is_container(node->text))
             return (struct place){.kind = PLACE_NOWHERE};
-        if (place.node->is_hidden)
-            return (struct place){.kind = PLACE_IN_HIDDEN, .node = place.node};
-        enter(tree, &place, token, token->is_wildcard ? *indexes++ : token->index);
+        container = node;
+        tree_open(tree, container);
+        if (json_kind(container->text) == JSON_OBJECT)
+            index = token->is_wildcard ? POINTER_NO_INDEX : find_key(tree, container, token);
+        else if (token->is_wildcard)
+            index = *indexes++;
+        else
+            index = span_is(token->name, "-") ? container->count : token->index;
+        if (index > container->count)
+            return (struct place){.kind = PLACE_NOWHERE};
+        node = index < container->count ? &container->members[index].value : NULL;
     }
-    return place;
+    return (struct place){
+        node != NULL ? PLACE_TAKEN : PLACE_FREE, node, container, index, depth, pointer};
 }
 
-static bool is_in_object(struct place place)
+static bool is_in_object(const struct place *place)
 {
-    return place.container != NULL && json_kind(place.container->text) == JSON_OBJECT;
+    return place->container != NULL && json_kind(place->container->text) == JSON_OBJECT;
 }
 
 /* Drops the members before `end` that have the place's key, or it would show again. */
-static void drop_named(struct tree *tree, struct place place, size_t end)
+static void drop_named(struct tree *tree, const struct place *place, size_t end)
 {
-    struct node *object = place.container;
+    struct node *object = place->container;
+    struct span name = place->pointer->tokens[place->depth - 1].name;
     uint32_t kept = 0;
+    tree_spend(tree, object->count * MEMBER_WORK);
     for (size_t i = 0; i < object->count; i++) {
-        if (i < end && json_string_equals(object->members[i].key, place.name))
+        if (i < end && json_string_equals(object->members[i].key, name))
             tree->bytes -= member_bytes(tree, &object->members[i]);
         else if (kept++ != i)
             object->members[kept - 1] = object->members[i];
@@ -237,54 +232,51 @@ static bool nests_within(struct tree *tree, const struct node *node, size_t dept
     return fits;
 }
 
-static void check_depth(struct tree *tree, struct place place, const struct node *value)
+static void check_depth(struct tree *tree, const struct place *place, const struct node *value)
 {
-    tree->is_too_deep |= !nests_within(tree, value, JSON_MAX_DEPTH - place.depth);
+    tree->is_too_deep |= !nests_within(tree, value, JSON_MAX_DEPTH - place->depth);
 }
 
-void tree_replace(struct tree *tree, struct place place, struct node value)
+void tree_replace(struct tree *tree, const struct place *place, const struct node *value)
 {
-    check_depth(tree, place, &value);
-    tree->bytes += node_bytes(tree, &value) - node_bytes(tree, place.node);
-    *place.node = value;
+    check_depth(tree, place, value);
+    tree->bytes += node_bytes(tree, value) - node_bytes(tree, place->node);
+    *place->node = *value;
     if (is_in_object(place))
-        drop_named(tree, place, place.index);
+        drop_named(tree, place, place->index);
 }
 
-void tree_remove(struct tree *tree, struct place place)
+void tree_remove(struct tree *tree, const struct place *place)
 {
-    struct node *container = place.container;
+    struct node *container = place->container;
     if (is_in_object(place)) {
-        drop_named(tree, place, place.index + 1);
+        drop_named(tree, place, place->index + 1);
     } else {
-        struct member *member = &container->members[place.index];
+        struct member *member = &container->members[place->index];
         tree->bytes -= member_bytes(tree, member);
-        memmove(member, member + 1, (--container->count - place.index) * sizeof *member);
-        tree_spend(tree, (container->count - place.index) * MEMBER_WORK);
+        memmove(member, member + 1, (--container->count - place->index) * sizeof *member);
+        tree_spend(tree, (container->count - place->index) * MEMBER_WORK);
     }
     if (container->count == 0)
         tree->bytes += empty_text(container).size - 1;
 }
 
-void tree_add(struct tree *tree, struct place place, struct node value)
+void tree_add(struct tree *tree, const struct place *place, struct span label,
+              const struct node *value)
 {
-    if (place.kind == PLACE_TAKEN && (place.container == NULL || is_in_object(place))) {
+    if (place->kind == PLACE_TAKEN && (place->container == NULL || is_in_object(place))) {
         tree_replace(tree, place, value);
         return;
     }
-    check_depth(tree, place, &value);
-    struct member added = {.value = value};
-    if (is_in_object(place)) {
-        tree->scratch->size = 0;
-        json_add_string(tree->scratch, place.name);
-        buffer_add_byte(tree->scratch, ':');
-        added.before = arena_copy(tree->arena, buffer_span(tree->scratch));
-        added.key = span_of(added.before.data, added.before.size - 1);
-    }
-    if (place.container->count == 0)
-        tree->bytes -= empty_text(place.container).size - 1;
-    tree->bytes += member_bytes(tree, &added);
-    *insert_member(tree, place.container, place.index) = added;
+    check_depth(tree, place, value);
+    if (place->container->count == 0)
+        tree->bytes -= empty_text(place->container).size - 1;
+    struct member *added = insert_member(tree, place->container, place->index);
+    added->before = is_in_object(place) ? label : (struct span){0};
+    added->key = is_in_object(place) ? span_of(label.data, label.size - 1) : (struct span){0};
+    added->after = (struct span){0};
+    added->value = *value;
+    tree->bytes += member_bytes(tree, added);
 }
 
 struct node tree_copy(struct tree *tree, const struct node *node)
@@ -314,6 +306,18 @@ static bool is_in_one_piece(const struct member *member)
            value.data + value.size == member->after.data;
 }
 
+/* Takes the members from `*member` on that still stand side by side in their first text. */
+static struct span take_unchanged(const struct member **member, const struct member *end)
+{
+    const uint8_t *start = (*member)->before.data;
+    const uint8_t *stop;
+    do {
+        stop = (*member)->after.data + (*member)->after.size;
+        ++*member;
+    } while (*member < end && (*member)->before.data == stop + 1 && is_in_one_piece(*member));
+    return span_between(start, stop);
+}
+
 void node_write(const struct node *node, struct buffer *output)
 {
     if (node->count == 0) {
@@ -321,17 +325,15 @@ void node_write(const struct node *node, struct buffer *output)
         return;
     }
     buffer_add_byte(output, node->text.data[0]);
-    for (const struct member *member = node->members; member < node->members + node->count;
-         member++) {
+    for (const struct member *member = node->members, *end = member + node->count; member < end;) {
         if (member > node->members)
             buffer_add_byte(output, ',');
         if (is_in_one_piece(member)) {
-            buffer_add(output,
-                       span_between(member->before.data, member->after.data + member->after.size));
+            buffer_add(output, take_unchanged(&member, end));
         } else {
             buffer_add(output, member->before);
             node_write(&member->value, output);
-            buffer_add(output, member->after);
+            buffer_add(output, member++->after);
         }
     }
     buffer_add_byte(output, node->text.data[node->text.size - 1]);

@@ -81,7 +81,7 @@ struct place {
     struct node *container; /* NULL for the root */
     size_t index;
     size_t depth;
-    struct span name;
+    const struct pointer *pointer;
 };
 
 /* Follows the first `depth` tokens of `pointer`. Its wildcards stand for `indexes`, in order. Of
@@ -90,11 +90,13 @@ struct place tree_find(struct tree *tree, const struct pointer *pointer, size_t 
                        const size_t *indexes);
 
 /* These take a place that is taken. */
-void tree_replace(struct tree *tree, struct place place, struct node value);
-void tree_remove(struct tree *tree, struct place place);
+void tree_replace(struct tree *tree, const struct place *place, const struct node *value);
+void tree_remove(struct tree *tree, const struct place *place);
 
-/* As JSON Patch adds: in an array before the value that is there, elsewhere in its stead. */
-void tree_add(struct tree *tree, struct place place, struct node value);
+/* As JSON Patch adds: in an array before the value that is there, elsewhere in its stead. A new
+ * member of an object gets `label`, which is its key as JSON and a colon. */
+void tree_add(struct tree *tree, const struct place *place, struct span label,
+              const struct node *value);
 
 struct node tree_copy(struct tree *tree, const struct node *node);
 

@@ -1,6 +1,13 @@
 #include "base/schema/value.h"
 
+#include <stdlib.h>
+
 #include "base/schema/decimal.h"
+
+/* For each byte of an array that is sorted. */
+enum {
+    SORT_WORK = 4
+};
 
 void value_add_key(struct buffer *output, struct span value)
 {
@@ -38,33 +45,62 @@ static bool arrays_equal(struct span left, struct span right, int64_t *work_left
     return !json_next_element(&other, &right);
 }
 
-/* Of duplicates, the last counts. */
-static bool find_member(struct span object, struct span wanted, struct span *found,
-                        int64_t *work_left)
+struct named_value {
+    struct span name;
+    struct span value;
+};
+
+/* Of duplicates, the last comes first. */
+static int compare_members(const void *left, const void *right)
 {
-    *found = (struct span){0};
-    *work_left -= (int64_t)object.size;
+    const struct named_value *one = left;
+    const struct named_value *other = right;
+    int order = span_compare(one->name, other->name);
+    return order != 0
+               ? order
+               : (one->value.data < other->value.data) - (one->value.data > other->value.data);
+}
+
+/* Fills `sorted` with the members that count, by name, and returns their number. */
+static size_t sort_members(struct span object, struct buffer *names, struct buffer *sorted)
+{
+    /* All the room at once, so that the names stay where they are. */
+    buffer_reserve(names, object.size);
+    buffer_reserve(sorted, 0);
     struct json_walk walk = json_walk(object);
-    for (struct span key, value; *work_left >= 0 && json_next_member(&walk, &key, &value);)
-        if (value_equals_within(key, wanted, work_left))
-            *found = value;
-    return found->size > 0;
+    for (struct span key, value; json_next_member(&walk, &key, &value);) {
+        size_t start = names->size;
+        json_unescape(key, names);
+        *BUFFER_PUSH(sorted, struct named_value) =
+            (struct named_value){span_from(buffer_span(names), start), value};
+    }
+    struct named_value *members = BUFFER_ITEMS(sorted, struct named_value);
+    qsort(members, BUFFER_COUNT(sorted, struct named_value), sizeof *members, compare_members);
+    size_t kept = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(sorted, struct named_value); i++)
+        if (kept == 0 || !span_equals(members[kept - 1].name, members[i].name))
+            members[kept++] = members[i];
+    return kept;
 }
 
 static bool objects_equal(struct span left, struct span right, int64_t *work_left)
 {
-    struct span key;
-    struct span one;
-    struct span other;
-    for (struct json_walk walk = json_walk(left); json_next_member(&walk, &key, &one);)
-        if (!find_member(right, key, &other, work_left))
-            return false;
-    for (struct json_walk walk = json_walk(right); json_next_member(&walk, &key, &other);)
-        if (!find_member(left, key, &one, work_left) ||
-            !find_member(right, key, &other, work_left) ||
-            !value_equals_within(one, other, work_left))
-            return false;
-    return true;
+    struct buffer names[2] = {0};
+    struct buffer sorted[2] = {0};
+    size_t count = sort_members(left, &names[0], &sorted[0]);
+    bool equal = count == sort_members(right, &names[1], &sorted[1]);
+    *work_left -= (int64_t)(sorted[0].size + sorted[1].size) * SORT_WORK;
+    for (size_t i = 0; equal && i < count; i++) {
+        struct named_value one = BUFFER_ITEMS(&sorted[0], struct named_value)[i];
+        struct named_value other = BUFFER_ITEMS(&sorted[1], struct named_value)[i];
+        equal = span_equals(one.name, other.name) &&
+                value_equals_within(one.value, other.value, work_left);
+    }
+    for (size_t i = 0; i < 2; i++) {
+        buffer_free(&names[i]);
+        buffer_free(&sorted[i]);
+    }
+    return equal;
 }
 
 bool value_equals_within(struct span left, struct span right, int64_t *work_left)

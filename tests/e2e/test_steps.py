@@ -146,8 +146,8 @@ RUNAWAYS = {
     "nesting": lambda: ({"a": 1}, nest_deeper() * 5000, "256 deep"),
     "wildcards": lambda: ([0] * 500_000, [step("scale", "/*", digits=0)] * 5000, "too long"),
     "comparing": lambda: (
-        wide(40_000),
-        [step("test", "", value=dict(reversed(wide(40_000).items())))],
+        b'{"a":0' + b',"a":0' * 300_000 + b"}",
+        [step("test", "", value={"a": 0})] * 5000,
         "too long",
     ),
     "opening": lambda: (
@@ -170,7 +170,9 @@ def test_long_arrays_wide_objects_and_large_tables_are_within_the_limits(store):
     count = 30_000
     codes = {f"c{n}": n for n in range(count)}
     data = {"items": [{"code": code} for code in codes], "unit": "g"} | wide(count)
+    data["wide"] = wide(count)
     steps = [
+        step("test", "/wide", value=dict(reversed(wide(count).items()))),
         step("map", "/items/*/code", values=codes),
         move("/items/*/code", "/items/*/n"),
         copy("/unit", "/items/*/unit"),
