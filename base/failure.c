@@ -46,6 +46,8 @@ static const struct {
     MEANS(REPLACE_NEEDED, FAILED_PRECONDITION),
     MEANS(STORED_IN_CLEAR, FAILED_PRECONDITION),
     MEANS(UPCAST_FAILED, FAILED_PRECONDITION),
+    MEANS(GROUP_DIFFERS, FAILED_PRECONDITION),
+    MEANS(GROUP_RESET, ABORTED),
 };
 
 Quipu__V1__Failure *failure_of(const struct error *error, struct arena *arena)

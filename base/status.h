@@ -29,6 +29,8 @@ enum status {
     STATUS_REPLACE_NEEDED,
     STATUS_STORED_IN_CLEAR,
     STATUS_UPCAST_FAILED,
+    STATUS_GROUP_DIFFERS,
+    STATUS_GROUP_RESET,
 };
 
 /* Plain data with no pointers, so it can be copied. Texts that do not fit are cut between

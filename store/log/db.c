@@ -41,6 +41,8 @@ static const struct {
     [FAMILY_TERMS] = {"terms", BY_TERM "write_buffer_size=16M;compression=kNoCompression;"
                                        "block_based_table_factory={" TERM_FILTER "}"},
     [FAMILY_NAMES] = {"names", "write_buffer_size=8M"},
+    [FAMILY_SNAPSHOTS] = {"snapshots", "write_buffer_size=16M"},
+    [FAMILY_GROUPS] = {"groups", "write_buffer_size=16M"},
 };
 
 enum {
@@ -226,6 +228,17 @@ void db_put(struct db_batch *batch, enum family family, struct span key, struct 
                               chars(value), value.size);
 }
 
+void db_delete(struct db_batch *batch, enum family family, struct span key)
+{
+    rocksdb_writebatch_delete_cf(batch->rocks, batch->db->families[family], chars(key), key.size);
+}
+
+void db_delete_range(struct db_batch *batch, enum family family, struct span first, struct span end)
+{
+    rocksdb_writebatch_delete_range_cf(batch->rocks, batch->db->families[family], chars(first),
+                                       first.size, chars(end), end.size);
+}
+
 size_t db_batch_bytes(const struct db_batch *batch)
 {
     size_t size;
@@ -238,6 +251,13 @@ enum status db_write(struct db_batch *batch, enum db_durability durability, stru
     char *fault = NULL;
     rocksdb_write(batch->db->rocks, batch->db->writings[durability], batch->rocks, &fault);
     rocksdb_writebatch_clear(batch->rocks);
+    return outcome(fault, error);
+}
+
+enum status db_sync(struct db *db, struct error *error)
+{
+    char *fault = NULL;
+    rocksdb_flush_wal(db->rocks, true, &fault);
     return outcome(fault, error);
 }
 

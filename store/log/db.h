@@ -11,6 +11,8 @@ enum family {
     FAMILY_STREAMS,
     FAMILY_TERMS,
     FAMILY_NAMES,
+    FAMILY_SNAPSHOTS,
+    FAMILY_GROUPS,
     FAMILY_COUNT,
 };
 
@@ -32,17 +34,26 @@ struct db_batch;
 struct db_batch *db_batch_new(struct db *db);
 void db_batch_free(struct db_batch *batch);
 void db_put(struct db_batch *batch, enum family family, struct span key, struct span value);
+void db_delete(struct db_batch *batch, enum family family, struct span key);
+
+/* Deletes the keys from `first` up to but not including `end`. */
+void db_delete_range(struct db_batch *batch, enum family family, struct span first,
+                     struct span end);
 size_t db_batch_bytes(const struct db_batch *batch);
 
 enum db_durability {
     DB_IN_MEMORY, /* until a flush, which takes every family up to the same write */
-    DB_SYNCED
+    DB_LOGGED,    /* durable after `db_sync`; not for the log and its indexes */
+    DB_SYNCED     /* holds up all other writes meanwhile */
 };
 
 /* Writes the batch whole or not at all, and empties it. If synced, readers see it only once it is
  * on disk. After a failure it may be there at the next start. */
 MUST_USE enum status db_write(struct db_batch *batch, enum db_durability durability,
                               struct error *error);
+
+/* Syncs all that was written as DB_LOGGED, and holds up no other write. */
+MUST_USE enum status db_sync(struct db *db, struct error *error);
 
 /* True if the key has been flushed, and so has all that was written before it. */
 bool db_has_in_table(struct db *db, enum family family, struct span key);
