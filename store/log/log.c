@@ -173,14 +173,8 @@ static enum status take_from_journal(void *context, const struct record *record,
     return write_if_large(context, error);
 }
 
-static enum status recover(struct log *log, const char *folder, const char *path,
-                           struct error *error)
+static enum status load(struct log *log, const char *path, struct error *error)
 {
-    uint64_t answered;
-    TRY(journal_open(folder, &log->journal, error));
-    TRY(answered_open(folder, &log->answered_file, &answered, error));
-    TRY(inspect(log, path, answered, error));
-
     TRY(db_open(path, &log->db, error));
     log->batch = db_batch_new(log->db);
     log->indexer = indexer_new(log->db, &log->term_key);
@@ -193,7 +187,34 @@ static enum status recover(struct log *log, const char *folder, const char *path
     if (!complete)
         TRY(rebuild_indexes(log, error));
     TRY(journal_replay(log->journal, &log->head, take_from_journal, log, error));
-    TRY(write_batch(log, error));
+    return write_batch(log, error);
+}
+
+static void unload(struct log *log)
+{
+    if (log->db == NULL)
+        return;
+    db_batch_free(log->batch);
+    indexer_free(log->indexer);
+    db_close(log->db);
+    log->db = NULL;
+}
+
+static enum status recover(struct log *log, const char *folder, const char *path,
+                           struct error *error)
+{
+    uint64_t answered;
+    TRY(journal_open(folder, &log->journal, error));
+    TRY(answered_open(folder, &log->answered_file, &answered, error));
+    TRY(inspect(log, path, answered, error));
+    TRY(load(log, path, error));
+    /* Otherwise every crash would leave one more segment. RocksDB's C API flushes all families
+     * together only when it stops. */
+    if (!journal_is_empty(log->journal)) {
+        log_finish(log);
+        unload(log);
+        TRY(load(log, path, error));
+    }
 
     TRY(check_reaches(log, answered, error));
     if (answered == 0 && log->head.position > 0)
@@ -224,11 +245,7 @@ enum status log_open(const char *folder, struct log **result, struct error *erro
 
 void log_close(struct log *log)
 {
-    if (log->db != NULL) {
-        db_batch_free(log->batch);
-        indexer_free(log->indexer);
-    }
-    db_close(log->db);
+    unload(log);
     journal_close(log->journal);
     if (log->answered_file >= 0)
         close(log->answered_file);

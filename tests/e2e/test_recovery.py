@@ -1,5 +1,8 @@
 import itertools
+import os
 import random
+import shutil
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -7,9 +10,9 @@ from contextlib import suppress
 import grpc
 import pytest
 
-from harness.faults import copy_log, flip_byte
-from harness.server import failed_start, wait_until
-from harness.store import Store, blob, event, part, positions, query, request
+from harness.faults import copy_log, flip_byte, shim_environment
+from harness.server import failed_start, run, wait_until
+from harness.store import Store, blob, event, part, positions, query, refused, request
 
 
 def write_until_cut_off(store, name, answered):
@@ -93,11 +96,71 @@ def test_the_journal_keeps_only_what_no_table_has(store, server):
     assert list(server.data.glob("journal/*")) == []
 
 
-def test_a_gap_in_the_journal_is_noticed_even_without_the_answered_mark(store, server):
-    for _ in range(2):
-        store.append("ledger-1", [event()])
+def test_crash_after_crash_does_not_pile_up_segments(store, server):
+    for version in range(4):
+        store.append("ledger-1", [event()], expect=version)
         server.kill()
+        assert len(list(server.data.glob("journal/*"))) == 1
         server.start()
+    assert positions(store.read("ledger-1")) == [1, 2, 3, 4]
+
+
+def test_a_kill_at_any_step_of_a_recovery_loses_nothing(store, server, start_server, tmp_path):
+    for _ in range(3):
+        store.append("ledger-1", [event(tags=["kept"])])
+    events = store.read()
+    server.kill()
+    (server.data / "keys").unlink()  # so that a start ends just after the log is recovered
+
+    for step in itertools.count(1):
+        data = shutil.copytree(server.data, tmp_path / "copy")
+        env = shim_environment(FAULTS_DIE_AT=step, QUIPU_LISTEN="127.0.0.1:0")
+        ended = run("quipud", "--data", data, env=env)
+        if ended.returncode != -signal.SIGKILL:
+            break
+        (data / "master.key").unlink()
+        copy = Store(start_server(data=data))
+        assert copy.read() == copy.read("ledger-1") == events
+        assert copy.read(query=query(tags=["kept"])) == events
+        copy.server.stop()
+        shutil.rmtree(data)
+    assert "keys is missing" in ended.stderr
+    assert list(data.glob("journal/*")) == []
+
+
+def test_a_table_may_have_an_append_that_the_journal_lost(faults):
+    store = faults.store
+    store.append("cart-7", [event()])
+    with faults.on("fail-sync"), refused("OUTCOME_UNKNOWN"):
+        store.append("cart-7", [blob(30_000)] * 4)
+    store.server.stop()
+    (segment,) = store.server.data.glob("journal/*")
+    os.truncate(segment, 4096)
+
+    store.server.start()
+    store.append("cart-7", [event()], expect=5)
+    store.server.kill()
+    store.server.start()
+    assert positions(store.read("cart-7")) == positions(store.read()) == [1, 2, 3, 4, 5, 6]
+
+
+def test_the_journal_stays_while_no_table_can_be_written(faults):
+    store = faults.store
+    store.server.restart()
+    with faults.on("fail-table-sync"):
+        for version in range(2):
+            store.append("cart-7", [event()], expect=version)
+            store.server.restart()
+        assert len(list(store.server.data.glob("journal/*"))) == 2
+        store.server.kill()
+    store.server.start()
+    assert positions(store.read("cart-7")) == positions(store.read()) == [1, 2]
+    assert list(store.server.data.glob("journal/*")) == []
+
+
+def test_a_gap_in_the_journal_is_noticed_even_without_the_answered_mark(store, server):
+    for _ in range(20):
+        store.append("ledger-1", [blob(1_000_000)])
     server.kill()
     (server.data / "answered").unlink()
     min(server.data.glob("journal/*")).unlink()

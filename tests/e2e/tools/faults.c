@@ -5,6 +5,7 @@
  *   fail-sync       syncs of the journal fail
  *   hold-key-sync   these two do the same to syncs of the key file
  *   fail-key-sync
+ *   fail-table-sync syncs of RocksDB's tables fail
  *   clock-back      the time of day is an hour earlier
  *
  * With FAULTS_DIE_AT=N, the process is killed just before its Nth pwrite, sync, rename or unlink.
@@ -67,7 +68,8 @@ static int sync_badly(long call, int file)
 {
     take_step();
     if ((is_named(file, "*/journal/*") && holds_then_fails("hold-sync", "fail-sync")) ||
-        (is_named(file, "*/keys") && holds_then_fails("hold-key-sync", "fail-key-sync"))) {
+        (is_named(file, "*/keys") && holds_then_fails("hold-key-sync", "fail-key-sync")) ||
+        (is_named(file, "*.sst") && is_on("fail-table-sync"))) {
         errno = EIO;
         return -1;
     }
