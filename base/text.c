@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <strings.h>
+#include <unictype.h>
 #include <unistr.h>
 
 bool text_is_utf8(struct span text)
@@ -47,6 +48,21 @@ static bool looks_like_email(struct span text)
     return at != NULL && memchr(at, '.', (size_t)(text.data + text.size - at)) != NULL;
 }
 
+static bool is_blank(ucs4_t character)
+{
+    return uc_is_property_white_space(character) || character == 0xfeff;
+}
+
+/* `text` is valid UTF-8, and not empty. */
+static bool has_blank_end(struct span text)
+{
+    ucs4_t first;
+    ucs4_t last;
+    u8_mbtouc(&first, text.data, text.size);
+    u8_prev(&last, text.data + text.size, text.data);
+    return is_blank(first) || is_blank(last);
+}
+
 enum status text_check_subject(struct span text, struct error *error)
 {
     const char *fault = text_name_fault(text, SUBJECT_MAX_BYTES);
@@ -54,6 +70,10 @@ enum status text_check_subject(struct span text, struct error *error)
         return error_set(error, STATUS_INVALID,
                          "%s; a subject is 1 to %d bytes of UTF-8 without control characters",
                          fault, SUBJECT_MAX_BYTES);
+    if (has_blank_end(text))
+        return error_set(error, STATUS_INVALID,
+                         "starts or ends with a space or a byte-order mark, which would make it "
+                         "another subject than the one that is seen");
     if (looks_like_email(text))
         return error_set(error, STATUS_INVALID,
                          "is an e-mail address; subjects are stored in clear and outlast erasure, "

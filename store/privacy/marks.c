@@ -121,6 +121,15 @@ static void find_in_metadata(struct finding *finding)
     }
 }
 
+/* 7.0 or 7e0 would be another subject than 7, and outlast its erasure. */
+static bool is_plain_integer(struct span number)
+{
+    for (size_t i = 0; i < number.size; i++)
+        if (number.data[i] == '.' || number.data[i] == 'e' || number.data[i] == 'E')
+            return false;
+    return true;
+}
+
 /* `target` is the first field of the subject, and the others follow it. */
 static enum status fill_template(struct finding *finding, struct mark *mark, struct span stream,
                                  const struct target *target)
@@ -137,12 +146,15 @@ static enum status fill_template(struct finding *finding, struct mark *mark, str
         struct span value = target->subject_value;
         if (value.size > 2 && json_kind(value) == JSON_STRING)
             json_unescape(value, subject);
-        else if (value.size > 0 && json_kind(value) == JSON_NUMBER)
-            buffer_add(subject, value);
-        else
+        else if (value.size == 0 || json_kind(value) != JSON_NUMBER)
             return refuse(
                 finding, target,
                 "is missing: the event has no subject without a string or a number there");
+        else if (is_plain_integer(value))
+            buffer_add(subject, value);
+        else
+            return refuse(finding, target,
+                          "has a fraction or an exponent: write an id in plain digits");
         target++;
     }
     if (text_check_subject(buffer_span(subject), finding->error) != STATUS_OK) {

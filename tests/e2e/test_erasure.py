@@ -116,9 +116,8 @@ def test_an_erased_subject_can_have_no_new_data(store, server):
 
 
 def test_what_is_not_a_subject_is_refused(store):
-    for call, subject in itertools.product(
-        (store.erase, store.export_subject), ("", "p" * 129, "p\n", EMAIL)
-    ):
+    slips = ("", "p" * 129, "p\n", EMAIL, " p", "p ", "p\u00a0", "\ufeffp")
+    for call, subject in itertools.product((store.erase, store.export_subject), slips):
         with refused("INVALID") as failure:
             call(subject)
         assert failure.field == "subject"

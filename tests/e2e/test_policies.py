@@ -51,6 +51,8 @@ def test_policies_fail_closed(store):
         (event("SignedUp", data, schema_version=2), "none covers its version 2"),
         (event("SignedUp", {"email": EMAIL}), "no subject"),
         *((user(id=value), "no subject") for value in (None, "", True, [EMAIL])),
+        *((user(id=value), "plain digits") for value in (7.0, 1e21)),
+        (user(id="p-1 "), "starts or ends with a space"),
         (user(id=EMAIL), "e-mail address"),
         (user(id="p\n"), "control character"),
         (user(id="Zebedee", email="Zebedee"), "holds a subject"),
