@@ -48,6 +48,7 @@ static const struct {
     MEANS(UPCAST_FAILED, FAILED_PRECONDITION),
     MEANS(GROUP_DIFFERS, FAILED_PRECONDITION),
     MEANS(GROUP_RESET, ABORTED),
+    MEANS(SNAPSHOT_STALE, FAILED_PRECONDITION),
 };
 
 Quipu__V1__Failure *failure_of(const struct error *error, struct arena *arena)

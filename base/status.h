@@ -31,6 +31,7 @@ enum status {
     STATUS_UPCAST_FAILED,
     STATUS_GROUP_DIFFERS,
     STATUS_GROUP_RESET,
+    STATUS_SNAPSHOT_STALE,
 };
 
 /* Plain data with no pointers, so it can be copied. Texts that do not fit are cut between
