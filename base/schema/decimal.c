@@ -11,9 +11,9 @@ enum {
 /* Far beyond any real one, and far from overflow. */
 static const uint64_t MAX_EXPONENT = 1000000000000;
 
-static bool take(struct span *text, const char *choices)
+static bool take(struct span *text, char wanted)
 {
-    if (text->size == 0 || text->data[0] == '\0' || strchr(choices, text->data[0]) == NULL)
+    if (text->size == 0 || text->data[0] != wanted)
         return false;
     *text = span_from(*text, 1);
     return true;
@@ -30,16 +30,16 @@ static bool take_digits(struct span *text, struct span *digits)
 
 static bool take_sign(struct span *text)
 {
-    return !take(text, "+") && take(text, "-");
+    return !take(text, '+') && take(text, '-');
 }
 
 bool decimal_parse(struct span text, struct decimal *decimal)
 {
     *decimal = (struct decimal){.is_negative = take_sign(&text)};
     if (!take_digits(&text, &decimal->whole) ||
-        (take(&text, ".") && !take_digits(&text, &decimal->fraction)))
+        (take(&text, '.') && !take_digits(&text, &decimal->fraction)))
         return false;
-    if (take(&text, "eE")) {
+    if (take(&text, 'e') || take(&text, 'E')) {
         bool is_negative = take_sign(&text);
         struct span digits;
         uint64_t exponent;

@@ -91,6 +91,17 @@ static enum status read_upcasters(struct schema *schema, struct span list, struc
     return STATUS_OK;
 }
 
+static void group_by_type(struct rule *rule, const struct rule *end)
+{
+    while (rule < end) {
+        struct rules group = {rule, 1};
+        while (rule + group.count < end && span_equals(rule[group.count].type, rule->type))
+            group.count++;
+        while (rule < group.items + group.count)
+            rule++->of_its_type = group;
+    }
+}
+
 /* Sorts the rules, and makes one of a version's policies and its upcaster. */
 static enum status combine_rules(struct schema *schema, struct error *error)
 {
@@ -115,6 +126,7 @@ static enum status combine_rules(struct schema *schema, struct error *error)
         }
     }
     schema->rules.size = (size_t)(last + 1 - rules) * sizeof *rules;
+    group_by_type(rules, last + 1);
     return STATUS_OK;
 }
 
@@ -171,18 +183,17 @@ struct rules schema_rules(const struct schema *schema)
 
 struct rules rules_of_type(struct rules rules, struct span type)
 {
-    size_t first = 0;
-    for (size_t end = rules.count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (span_compare(rules.items[middle].type, type) < 0)
-            first = middle + 1;
+    for (size_t first = 0, end = rules.count; first < end;) {
+        const struct rule *middle = &rules.items[first + (end - first) / 2];
+        int order = span_compare(middle->type, type);
+        if (order == 0)
+            return middle->of_its_type;
+        if (order < 0)
+            first = (size_t)(middle - rules.items) + 1;
         else
-            end = middle;
+            end = (size_t)(middle - rules.items);
     }
-    size_t count = 0;
-    while (first + count < rules.count && span_equals(rules.items[first + count].type, type))
-        count++;
-    return (struct rules){count > 0 ? rules.items + first : NULL, count};
+    return (struct rules){0};
 }
 
 const struct rule *rules_at_version(struct rules rules, uint64_t version)

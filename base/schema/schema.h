@@ -11,6 +11,12 @@ enum {
     SCHEMA_MAX_BYTES = 1024 * 1024
 };
 
+/* Rules in the order of their types and versions. */
+struct rules {
+    const struct rule *items;
+    size_t count;
+};
+
 /* All that applies to one type at one version. */
 struct rule {
     struct span type;
@@ -18,12 +24,7 @@ struct rule {
     const struct policy *policies;
     size_t policy_count;
     const struct upcaster *upcaster; /* to the next version, or NULL */
-};
-
-/* Rules in the order of their types and versions. */
-struct rules {
-    const struct rule *items;
-    size_t count;
+    struct rules of_its_type;
 };
 
 struct schema;

@@ -282,5 +282,6 @@ const char *step_run(const struct step *step, struct tree *tree, size_t max_byte
 {
     size_t indexes[MAX_WILDCARDS];
     tree->recall_count = 0;
-    return run_from(&(struct running){{tree, step, indexes, max_bytes}, indexes}, 0, 0);
+    struct running running = {{tree, step, indexes, max_bytes}, indexes};
+    return step->wildcard_depth == 0 ? run_once(&running) : run_from(&running, 0, 0);
 }

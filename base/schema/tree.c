@@ -32,8 +32,8 @@ static const struct personal_value *personal_from(const struct tree *tree, const
     return first < tree->personal_count ? &tree->personal[first] : NULL;
 }
 
-static void set_node(struct tree *tree, struct node *node, struct span text,
-                     const struct owners *inherited)
+static inline void set_node(struct tree *tree, struct node *node, struct span text,
+                            const struct owners *inherited)
 {
     *node = (struct node){.text = text, .owners = inherited};
     const struct personal_value *personal = personal_from(tree, text.data);
@@ -202,20 +202,32 @@ static bool is_in_object(const struct place *place)
     return place->container != NULL && json_kind(place->container->text) == JSON_OBJECT;
 }
 
-/* Drops the members before `end` that have the place's key, or it would show again. */
-static void drop_named(struct tree *tree, const struct place *place, size_t end)
+static void drop_member(struct tree *tree, struct node *container, size_t index)
+{
+    struct member *member = &container->members[index];
+    tree->bytes -= member_bytes(tree, member);
+    memmove(member, member + 1, (--container->count - index) * sizeof *member);
+    tree_spend(tree, (container->count - index) * MEMBER_WORK);
+}
+
+/* Drops the members before the place that have its key, or they would show again. */
+static void drop_duplicates(struct tree *tree, const struct place *place)
 {
     struct node *object = place->container;
     struct span name = place->pointer->tokens[place->depth - 1].name;
-    uint32_t kept = 0;
-    tree_spend(tree, object->count * MEMBER_WORK);
-    for (size_t i = 0; i < object->count; i++) {
-        if (i < end && json_string_equals(object->members[i].key, name))
+    tree_spend(tree, place->index * MEMBER_WORK);
+    size_t kept = 0;
+    while (kept < place->index && !json_string_equals(object->members[kept].key, name))
+        kept++;
+    if (kept == place->index)
+        return;
+    for (size_t i = kept; i < object->count; i++) {
+        if (i < place->index && json_string_equals(object->members[i].key, name))
             tree->bytes -= member_bytes(tree, &object->members[i]);
-        else if (kept++ != i)
-            object->members[kept - 1] = object->members[i];
+        else
+            object->members[kept++] = object->members[i];
     }
-    object->count = kept;
+    object->count = (uint32_t)kept;
 }
 
 static bool nests_within(struct tree *tree, const struct node *node, size_t depth)
@@ -234,7 +246,8 @@ static bool nests_within(struct tree *tree, const struct node *node, size_t dept
 
 static void check_depth(struct tree *tree, const struct place *place, const struct node *value)
 {
-    tree->is_too_deep |= !nests_within(tree, value, JSON_MAX_DEPTH - place->depth);
+    if (value_is_container(value->text))
+        tree->is_too_deep |= !nests_within(tree, value, JSON_MAX_DEPTH - place->depth);
 }
 
 void tree_replace(struct tree *tree, const struct place *place, const struct node *value)
@@ -243,20 +256,15 @@ void tree_replace(struct tree *tree, const struct place *place, const struct nod
     tree->bytes += node_bytes(tree, value) - node_bytes(tree, place->node);
     *place->node = *value;
     if (is_in_object(place))
-        drop_named(tree, place, place->index);
+        drop_duplicates(tree, place);
 }
 
 void tree_remove(struct tree *tree, const struct place *place)
 {
     struct node *container = place->container;
-    if (is_in_object(place)) {
-        drop_named(tree, place, place->index + 1);
-    } else {
-        struct member *member = &container->members[place->index];
-        tree->bytes -= member_bytes(tree, member);
-        memmove(member, member + 1, (--container->count - place->index) * sizeof *member);
-        tree_spend(tree, (container->count - place->index) * MEMBER_WORK);
-    }
+    drop_member(tree, container, place->index);
+    if (is_in_object(place))
+        drop_duplicates(tree, place);
     if (container->count == 0)
         tree->bytes += empty_text(container).size - 1;
 }
