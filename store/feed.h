@@ -21,6 +21,8 @@ struct feed {
     enum feed_state state;
     /* True if the first `next` is short, and will most likely find all it needs in memory. */
     bool starts_quickly;
+    /* True if it never waits, and a response may be built while the one before is being sent. */
+    bool runs_ahead;
     int64_t due_ms; /* on the clock of `monotonic_ms` */
 
     /* Set by the caller before the first `next`. Any thread may call it. */

@@ -39,10 +39,12 @@ void answer_once(struct call *call, const void *request, const ProtobufCMessageD
 struct streaming {
     struct feed *feed;
     struct buffer response;
+    bool waits_for_send; /* it was produced while the one before was being sent */
     enum status status;
     struct error error;
 };
 
+static void deliver(struct call *call);
 static void pump(struct call *call);
 
 static void produce(struct call *call)
@@ -52,16 +54,30 @@ static void produce(struct call *call)
     streaming->status = feed->next(feed, &streaming->response, &streaming->error);
 }
 
+static void send_and_go_on(struct call *call)
+{
+    struct streaming *streaming = call_state(call);
+    struct buffer response = streaming->response;
+    streaming->response = (struct buffer){0};
+    /* First, as much of a send is done on this thread. */
+    if (streaming->feed->runs_ahead && call_is_open(call) && !call_is_stopping(call))
+        call_offload(call, produce, deliver);
+    call_send(call, &response);
+}
+
 static void deliver(struct call *call)
 {
     struct streaming *streaming = call_state(call);
     bool ended = streaming->feed->state == FEED_ENDED;
-    if (streaming->status != STATUS_OK)
+    streaming->waits_for_send = call_is_sending(call);
+    if (streaming->waits_for_send)
+        call_end_if_stopping(call);
+    else if (streaming->status != STATUS_OK)
         call_fail(call, &streaming->error);
     else if (streaming->response.size > 0 && ended)
         call_send_last(call, &streaming->response);
     else if (streaming->response.size > 0)
-        call_send(call, &streaming->response);
+        send_and_go_on(call);
     else if (ended)
         call_succeed(call);
     else
@@ -70,11 +86,14 @@ static void deliver(struct call *call)
 
 static void pump(struct call *call)
 {
-    struct feed *feed = ((struct streaming *)call_state(call))->feed;
+    const struct streaming *streaming = call_state(call);
+    const struct feed *feed = streaming->feed;
     if (!call_is_open(call) || call_is_suspended(call) || call_end_if_stopping(call) ||
         call_is_sending(call))
         return;
-    if (call_take_wake(call) || feed->state == FEED_MORE || feed->due_ms <= monotonic_ms())
+    if (streaming->waits_for_send)
+        deliver(call);
+    else if (call_take_wake(call) || feed->state == FEED_MORE || feed->due_ms <= monotonic_ms())
         call_offload(call, produce, deliver);
     else
         call_set_timer(call, feed->due_ms);
@@ -93,6 +112,7 @@ void answer_with_feed(struct call *call, struct feed *feed)
     struct streaming *streaming = arena_allocate(call_arena(call), sizeof *streaming);
     streaming->feed = feed;
     streaming->response = (struct buffer){0};
+    streaming->waits_for_send = false;
     feed->wake = call_wake;
     feed->context = call;
     call_attach(call, streaming, pump, close_feed);

@@ -116,12 +116,15 @@ static void on_sent(struct call *call, bool ok)
 {
     grpc_byte_buffer_destroy(call->outgoing);
     call->outgoing = NULL;
-    if (call->status_waits_for_send)
+    if (call->status_waits_for_send) {
         send_status(call, NULL);
-    else if (ok)
+    } else if (ok) {
         call_notify(call);
-    else
-        call_fail(call, &(struct error){.status = STATUS_UNAVAILABLE, .message = "a send failed"});
+    } else {
+        /* Not `call_fail`, as the call may be suspended. */
+        call->ending = true;
+        grpc_call_cancel_with_status(call->grpc, GRPC_STATUS_UNAVAILABLE, "a send failed", NULL);
+    }
 }
 
 void call_send(struct call *call, struct buffer *message)

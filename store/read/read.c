@@ -142,6 +142,7 @@ struct feed *read_feed(struct store *store, const Quipu__V1__ReadRequest *reques
     struct reading *reading = arena_allocate(arena, sizeof *reading);
     *reading =
         (struct reading){.feed.next = next, .store = store, .request = request, .arena = arena};
+    reading->feed.runs_ahead = true;
     reading->feed.starts_quickly = is_cached(store, request);
     return &reading->feed;
 }
