@@ -1,11 +1,13 @@
 """What each step of an upcaster does, and what it refuses."""
 
 import json
+import re
 from random import Random
 
 import pytest
 
 from harness import steps as reference
+from harness.server import ROOT
 from harness.store import MIB, event, refused
 from harness.upcasters import chain, copy, move, refusal, step, upcast, upcaster, upcasters
 
@@ -187,3 +189,12 @@ def test_a_payload_may_nest_as_deep_after_the_steps_as_a_written_one(store):
     assert store.read()[0].data == b'{"a":' * 256 + b"1" + b"}" * 256
     with refused("UPCAST_FAILED"):
         store.append("s", [event(data={"a": []})])
+
+
+def test_the_examples_in_the_docs_are_true(store):
+    rows = re.findall(
+        r"^\| `(\{.*)` \| `(.*)` \| `(.*)` \|$", (ROOT / "docs/schemas.md").read_text(), re.M
+    )
+    assert len(rows) == 13
+    for text, before, after in rows:
+        assert upcast(store, before.encode(), [json.loads(text)]).data.decode() == after
