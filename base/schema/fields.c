@@ -26,8 +26,8 @@ static enum status refuse_unknown(struct span key, const char *const *names, str
     return STATUS_INVALID;
 }
 
-enum status fields_read(struct span object, const char *const *names, struct span *values,
-                        struct error *error)
+static enum status read_fields(struct span object, const char *const *names, bool allows_others,
+                               struct span *values, struct error *error)
 {
     for (size_t i = 0; names[i] != NULL; i++)
         values[i] = (struct span){0};
@@ -38,6 +38,8 @@ enum status fields_read(struct span object, const char *const *names, struct spa
         size_t i = 0;
         while (names[i] != NULL && !json_string_equals(key, span_text(names[i])))
             i++;
+        if (names[i] == NULL && allows_others)
+            continue;
         if (names[i] == NULL)
             return refuse_unknown(key, names, error);
         if (values[i].data != NULL)
@@ -45,6 +47,18 @@ enum status fields_read(struct span object, const char *const *names, struct spa
         values[i] = value;
     }
     return STATUS_OK;
+}
+
+enum status fields_read(struct span object, const char *const *names, struct span *values,
+                        struct error *error)
+{
+    return read_fields(object, names, false, values, error);
+}
+
+enum status fields_read_known(struct span object, const char *const *names, struct span *values,
+                              struct error *error)
+{
+    return read_fields(object, names, true, values, error);
 }
 
 enum status fields_expect(struct span value, enum json_kind kind, const char *field,

@@ -8,6 +8,10 @@
 MUST_USE enum status fields_read(struct span object, const char *const *names, struct span *values,
                                  struct error *error);
 
+/* The same, but it passes over members with other names. */
+MUST_USE enum status fields_read_known(struct span object, const char *const *names,
+                                       struct span *values, struct error *error);
+
 /* The start of a key or a string, short enough for a message. */
 struct span fields_shorten(struct span text);
 

@@ -53,11 +53,9 @@ static enum status pick_fields(struct span object, const struct operation *opera
 {
     bool is_standard = (operation->traits & IS_STANDARD) != 0;
     unsigned takes = operation->needs | operation->takes | 1U << STEP_OP | 1U << STEP_OPTIONAL;
-    if (!is_standard)
-        TRY(fields_read(object, FIELD_NAMES, fields, error));
+    TRY((is_standard ? fields_read_known : fields_read)(object, FIELD_NAMES, fields, error));
     for (unsigned i = 0; i < STEP_FIELD_COUNT; i++) {
-        fields[i] = (struct span){0};
-        bool is_given = json_member(object, FIELD_NAMES[i], &fields[i]);
+        bool is_given = fields[i].size > 0;
         if (!is_given && (operation->needs & 1U << i) != 0)
             return error_invalid(error, FIELD_NAMES[i], "is missing");
         if (is_given && (takes & 1U << i) == 0 && !is_standard)

@@ -124,6 +124,9 @@ def test_a_step_that_is_badly_written_is_refused_with_its_place(store):
         assert failure.field == f"upcasters[1].steps[1].{field}"
         assert cause in failure.message
         assert '("Happened" from version 2, step 2)' in failure.message
+    with refused("INVALID") as failure:
+        store.apply(json.dumps(chain(move("/a", "/b", at=1))).replace('"at": 1', '"path": "/c"'))
+    assert "is given twice" in failure.message
     assert store.info().head == 0
 
 
