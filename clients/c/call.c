@@ -29,6 +29,7 @@ struct quipu_call {
     struct arena arena;     /* the same of a stream, unpacked */
 
     bool has_headers;
+    bool is_receiving; /* a receive is under way, with `&incoming` as its tag */
     bool has_ended;
     bool is_malformed;
     atomic_bool is_cancelled;
@@ -71,16 +72,23 @@ static void plan_status(struct quipu_call *call)
     operation->data.recv_status_on_client.status_details = &call->detail;
 }
 
+/* Starts what was planned. False if there is nothing to wait for. */
+static bool begin(struct quipu_call *call, void *tag)
+{
+    size_t count = call->planned_count;
+    call->planned_count = 0;
+    if (call->handle == NULL)
+        return false;
+    if (grpc_call_start_batch(call->handle, call->planned, count, tag, NULL) != GRPC_CALL_OK)
+        abort();
+    return true;
+}
+
 /* Does what was planned, and waits for it. A failure shows in the call's status. */
 static void perform(struct quipu_call *call)
 {
-    if (call->handle != NULL) {
-        if (grpc_call_start_batch(call->handle, call->planned, call->planned_count, call, NULL) !=
-            GRPC_CALL_OK)
-            abort();
+    if (begin(call, call))
         quipu_await(call->queue, call);
-    }
-    call->planned_count = 0;
     grpc_byte_buffer_destroy(call->outgoing);
     call->outgoing = NULL;
 }
@@ -102,7 +110,8 @@ static struct quipu_call *create(struct quipu *client, struct quipu_method metho
             NULL);
     plan(call, GRPC_OP_SEND_INITIAL_METADATA);
     plan_send(call, request);
-    plan(call, GRPC_OP_SEND_CLOSE_FROM_CLIENT);
+    if (!method.is_two_way)
+        plan(call, GRPC_OP_SEND_CLOSE_FROM_CLIENT);
     return call;
 }
 
@@ -220,14 +229,44 @@ struct quipu_call *quipu_stream_start(struct quipu *client, struct quipu_method 
     return call;
 }
 
+void quipu_stream_send(struct quipu_call *call, const void *request)
+{
+    plan_send(call, request);
+    perform(call);
+}
+
+void quipu_stream_close(struct quipu_call *call)
+{
+    plan(call, GRPC_OP_SEND_CLOSE_FROM_CLIENT);
+    perform(call);
+}
+
+/* True once `incoming` holds a response, or there will be none. */
+static bool receive(struct quipu_call *call, gpr_timespec deadline)
+{
+    void *tag = (void *)&call->incoming;
+    if (!call->is_receiving) {
+        if (call->incoming != NULL || call->has_ended || call->is_malformed)
+            return true;
+        plan_receive(call);
+        call->is_receiving = begin(call, tag);
+    }
+    if (call->is_receiving &&
+        grpc_completion_queue_pluck(call->queue, tag, deadline, NULL).type == GRPC_QUEUE_TIMEOUT)
+        return false;
+    call->is_receiving = false;
+    call->has_ended = call->incoming == NULL;
+    return true;
+}
+
+bool quipu_stream_wait(struct quipu_call *call, int64_t timeout_ms)
+{
+    return receive(call, quipu_deadline(timeout_ms));
+}
+
 bool quipu_stream_next_encoded(struct quipu_call *call, struct span *response)
 {
-    if (call->has_ended || call->is_malformed)
-        return false;
-    plan_receive(call);
-    perform(call);
-    call->has_ended = call->incoming == NULL;
-    return take_incoming(call, response);
+    return receive(call, gpr_inf_future(GPR_CLOCK_MONOTONIC)) && take_incoming(call, response);
 }
 
 const void *quipu_stream_next(struct quipu_call *call)
@@ -248,6 +287,9 @@ enum status quipu_stream_finish(struct quipu_call *call, struct error *error)
 {
     if (!call->has_ended)
         quipu_stream_cancel(call);
+    if (call->is_receiving)
+        quipu_await(call->queue, (void *)&call->incoming);
+    grpc_byte_buffer_destroy(call->incoming);
     plan_status(call);
     perform(call);
     bool was_left = call->is_cancelled && !call->is_malformed && call->handle != NULL;

@@ -12,7 +12,8 @@ struct quipu_method {
     const char *path; /* static, such as "/quipu.v1.Admin/Info" */
     const ProtobufCMessageDescriptor *response;
     bool writes;
-    bool retries; /* the request may be sent again when the server is away or overloaded */
+    bool retries;    /* the request may be sent again when the server is away or overloaded */
+    bool is_two_way; /* more requests may follow the first */
 };
 
 struct quipu_call;
@@ -34,8 +35,17 @@ MUST_USE enum status quipu_unary_finish(struct quipu_call *call, struct arena *a
 MUST_USE struct quipu_call *quipu_stream_start(struct quipu *client, struct quipu_method method,
                                                const void *request);
 
-/* Waits for the next response, which lasts until the call is next used. NULL at the end, whether
- * that is good or bad: `quipu_stream_finish` tells. */
+/* Sends a further request of a two-way call. If the call has ended, that shows in its responses. */
+void quipu_stream_send(struct quipu_call *call, const void *request);
+
+/* Says that a two-way call has no more requests. Once only. Its responses go on to their end. */
+void quipu_stream_close(struct quipu_call *call);
+
+/* Waits until the next response, or the end, has come. False if the time ran out first. */
+MUST_USE bool quipu_stream_wait(struct quipu_call *call, int64_t timeout_ms);
+
+/* Waits for the next response, which lasts until the one after is asked for. NULL at the end,
+ * whether that is good or bad: `quipu_stream_finish` tells. */
 const void *quipu_stream_next(struct quipu_call *call);
 
 /* The same without unpacking it: see events.h. False at the end. */

@@ -1,5 +1,5 @@
-/* Reads the events of an encoded Read or Subscribe response where they lie. It copies and allocates
- * nothing, so it is several times as fast as unpacking the response. Any thread. */
+/* Reads the events of an encoded Read, Subscribe or Consume response where they lie. It copies and
+ * allocates nothing, so it is several times as fast as unpacking the response. Any thread. */
 #pragma once
 
 #include "base/instant.h"
