@@ -29,6 +29,10 @@ struct command {
 enum status command_append(struct cli *cli);
 enum status command_erase(struct cli *cli);
 enum status command_export(struct cli *cli);
+enum status command_groups(struct cli *cli);
+enum status command_groups_delete(struct cli *cli);
+enum status command_groups_release(struct cli *cli);
+enum status command_groups_reset(struct cli *cli);
 enum status command_import(struct cli *cli);
 enum status command_info(struct cli *cli);
 enum status command_read(struct cli *cli);

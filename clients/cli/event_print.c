@@ -27,20 +27,6 @@ static void add_base64(struct buffer *line, struct span bytes)
     line->size += room - 1;
 }
 
-/* Adds a member after an object's first, unless the list is empty. */
-static void add_texts(struct buffer *line, const char *name, char *const *texts, size_t count)
-{
-    if (count == 0)
-        return;
-    buffer_add_text(line, ",\"");
-    buffer_add_text(line, name);
-    for (size_t i = 0; i < count; i++) {
-        buffer_add_text(line, i == 0 ? "\":[" : ",");
-        json_add_string(line, span_text(texts[i]));
-    }
-    buffer_add_byte(line, ']');
-}
-
 static void add_marks(struct buffer *line, const char *opening, Quipu__V1__Personal *const *marks,
                       size_t count)
 {
@@ -48,8 +34,9 @@ static void add_marks(struct buffer *line, const char *opening, Quipu__V1__Perso
         buffer_add_text(line, i == 0 ? opening : ",");
         buffer_add_text(line, "{\"subject\":");
         json_add_string(line, span_text(marks[i]->subject));
-        add_texts(line, "paths", marks[i]->paths, marks[i]->n_paths);
-        add_texts(line, "metadata_keys", marks[i]->metadata_keys, marks[i]->n_metadata_keys);
+        json_line_add_texts(line, "paths", marks[i]->paths, marks[i]->n_paths);
+        json_line_add_texts(line, "metadata_keys", marks[i]->metadata_keys,
+                            marks[i]->n_metadata_keys);
         buffer_add_text(line, i + 1 < count ? "}" : "}]");
     }
 }
@@ -66,12 +53,14 @@ static void add_metadata(struct buffer *line, const Quipu__V1__Event *event)
         buffer_add_byte(line, '}');
 }
 
-static void add_line(struct buffer *line, const Quipu__V1__Event *event, bool data_as_json)
+static void add_line(struct buffer *line, const Quipu__V1__Event *event, uint32_t delivery,
+                     bool data_as_json)
 {
     const struct cell cells[] = {
         {"stream", CELL_TEXT, .text = event->stream},
         {"version", CELL_NUMBER, .number = event->version, .is_absent = event->version == 0},
         {"position", CELL_NUMBER, .number = event->position},
+        {"delivery", CELL_NUMBER, .number = delivery, .is_absent = delivery < 2},
         {"type", CELL_TEXT, .text = event->type},
         {"schema_version", CELL_NUMBER, .number = event->schema_version},
         {"stored_schema_version", CELL_NUMBER, .number = event->stored_schema_version,
@@ -84,7 +73,7 @@ static void add_line(struct buffer *line, const Quipu__V1__Event *event, bool da
         {"occurred_at", CELL_TIME, .time = event->occurred_at},
     };
     cells_add_json(line, cells, COUNT_OF(cells));
-    add_texts(line, "tags", event->tags, event->n_tags);
+    json_line_add_texts(line, "tags", event->tags, event->n_tags);
     add_metadata(line, event);
     add_marks(line, ",\"personal\":[", event->personal, event->n_personal);
     add_marks(line, ",\"erased\":[", event->erased, event->n_erased);
@@ -100,9 +89,11 @@ static void add_line(struct buffer *line, const Quipu__V1__Event *event, bool da
     buffer_add_text(line, "}\n");
 }
 
-static void add_row(struct output *output, const Quipu__V1__Event *event)
+static void add_row(struct output *output, const Quipu__V1__Event *event, uint32_t delivery)
 {
     struct buffer preview = {0};
+    if (delivery >= 2)
+        buffer_printf(&preview, "[delivery %u] ", delivery);
     buffer_add_text(&preview, event->upcast_error[0] != '\0' ? "[upcast failed] " : "");
     buffer_add_text(&preview, event->n_erased > 0 ? "[erased] " : "");
     buffer_add_text(&preview, event->n_withheld > 0 ? "[withheld] " : "");
@@ -123,17 +114,22 @@ static void add_row(struct output *output, const Quipu__V1__Event *event)
     buffer_free(&preview);
 }
 
-void event_print(struct output *output, const Quipu__V1__Event *event)
+void event_print_delivery(struct output *output, const Quipu__V1__Event *event, uint32_t delivery)
 {
     if (output->as_table)
-        add_row(output, event);
+        add_row(output, event, delivery);
     else
-        add_line(&output->lines, event, has_json(event));
+        add_line(&output->lines, event, delivery, has_json(event));
+}
+
+void event_print(struct output *output, const Quipu__V1__Event *event)
+{
+    event_print_delivery(output, event, 1);
 }
 
 void event_print_exact(struct output *output, const Quipu__V1__Event *event)
 {
-    add_line(&output->lines, event,
+    add_line(&output->lines, event, 1,
              has_json(event) && json_line_is_exact(message_span(event->data)));
 }
 

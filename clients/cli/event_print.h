@@ -7,6 +7,9 @@
 /* A table row, or a JSON line in which a JSON payload has lost its line breaks. */
 void event_print(struct output *output, const Quipu__V1__Event *event);
 
+/* The same, and says which delivery by a group this is, unless it is the first. */
+void event_print_delivery(struct output *output, const Quipu__V1__Event *event, uint32_t delivery);
+
 /* A JSON line from which the payload's very bytes can be had back. */
 void event_print_exact(struct output *output, const Quipu__V1__Event *event);
 

@@ -26,3 +26,16 @@ void json_line_add(struct buffer *line, struct span json)
             buffer_add_byte(line, byte);
     }
 }
+
+void json_line_add_texts(struct buffer *line, const char *name, char *const *texts, size_t count)
+{
+    if (count == 0)
+        return;
+    buffer_add_text(line, ",\"");
+    buffer_add_text(line, name);
+    for (size_t i = 0; i < count; i++) {
+        buffer_add_text(line, i == 0 ? "\":[" : ",");
+        json_add_string(line, span_text(texts[i]));
+    }
+    buffer_add_byte(line, ']');
+}

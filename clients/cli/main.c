@@ -9,6 +9,10 @@ static const struct command commands[] = {
     {"append", command_append, "Store one event in a stream"},
     {"read", command_read, "Print the events of a stream or a query"},
     {"subscribe", command_subscribe, "Print events, and go on as new ones come"},
+    {"groups", command_groups, "List the consumer groups, or describe one"},
+    {"groups release", command_groups_release, "Retry or skip a group's parked events"},
+    {"groups reset", command_groups_reset, "Move a group to another start"},
+    {"groups delete", command_groups_delete, "Forget a group and its progress"},
     {"streams", command_streams, "List the streams"},
     {"info", command_info, "Describe the server and its store"},
     {"import", command_import, "Store the events of a JSON Lines file, each once"},
@@ -26,7 +30,7 @@ static void print_overview(FILE *file)
           "Writes to and reads from a Quipu event store.\n\nCommands:\n",
           file);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(file, "  %-14s%s\n", commands[i].name, commands[i].summary);
+        fprintf(file, "  %-16s%s\n", commands[i].name, commands[i].summary);
     fputs("\n'quipu COMMAND --help' describes a command; 'quipu --version' prints the version.\n"
           "The server is at --server HOST:PORT, else QUIPU_SERVER, else " QUIPU_DEFAULT_ADDRESS
           ".\nResults are tables on a terminal and JSON Lines elsewhere.\n"
@@ -34,22 +38,26 @@ static void print_overview(FILE *file)
           file);
 }
 
-/* Takes a word of the command's name out of the arguments. Only --server may come before it. */
-static const char *take_command_name(struct cli *cli)
+/* Where the next word of the command's name would be. Only --server may come before it. */
+static int next_word_index(const struct cli *cli)
 {
-    char **arguments = cli->arguments;
-    int at = 1;
-    if (at < cli->argument_count && strcmp(arguments[at], "--server") == 0)
-        at += 2;
-    else if (at < cli->argument_count && strncmp(arguments[at], "--server=", 9) == 0)
-        at += 1;
-    if (at >= cli->argument_count)
-        return NULL;
-    const char *name = arguments[at];
-    for (; at < cli->argument_count; at++)
-        arguments[at] = arguments[at + 1];
+    const char *first = cli->argument_count > 1 ? cli->arguments[1] : "";
+    if (strcmp(first, "--server") == 0)
+        return 3;
+    return strncmp(first, "--server=", 9) == 0 ? 2 : 1;
+}
+
+static const char *next_word(const struct cli *cli)
+{
+    int at = next_word_index(cli);
+    return at < cli->argument_count ? cli->arguments[at] : NULL;
+}
+
+static void drop_word(struct cli *cli)
+{
+    for (int at = next_word_index(cli); at < cli->argument_count; at++)
+        cli->arguments[at] = cli->arguments[at + 1];
     cli->argument_count--;
-    return name;
 }
 
 static bool asks_for_help(const char *word)
@@ -57,37 +65,46 @@ static bool asks_for_help(const char *word)
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
+static const struct command *find_command(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return &commands[i];
+    return NULL;
+}
+
 /* Takes a second word if `word` is the first of two. */
 static const char *complete_name(struct cli *cli, const char *word)
 {
+    const char *second = next_word(cli);
+    char both[80];
+    snprintf(both, sizeof both, "%s %s", word, second != NULL ? second : "");
+    if (find_command(both) == NULL && find_command(word) != NULL)
+        return word;
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         const char *name = commands[i].name;
-        size_t size = strcspn(name, " ");
-        if (name[size] == '\0' || !span_is(span_of(name, size), word))
+        if (!span_is(span_of(name, strcspn(name, " ")), word))
             continue;
-        const char *second = take_command_name(cli);
         if (second == NULL)
             usage_fail(cli, "'%s' needs a second word, as in '%s'", word, name);
-        if (asks_for_help(second))
-            return second;
-        char both[80];
-        snprintf(both, sizeof both, "%s %s", word, second);
-        return arena_text(&cli->arena, span_text(both));
+        drop_word(cli);
+        return asks_for_help(second) ? second : arena_text(&cli->arena, span_text(both));
     }
     return word;
 }
 
 static const struct command *choose_command(struct cli *cli)
 {
-    const char *name = take_command_name(cli);
+    const char *name = next_word(cli);
     if (name == NULL) {
         print_overview(stderr);
         exit(EXIT_USAGE);
     }
+    drop_word(cli);
     name = complete_name(cli, name);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (strcmp(name, commands[i].name) == 0)
-            return &commands[i];
+    const struct command *command = find_command(name);
+    if (command != NULL)
+        return command;
 
     if (strcmp(name, "--version") == 0)
         puts("quipu " QUIPU_VERSION);

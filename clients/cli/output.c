@@ -129,6 +129,14 @@ void output_record(struct output *output, const struct cell *cells, size_t count
     }
 }
 
+void output_next_table(struct output *output)
+{
+    table_draw(&output->table, terminal_columns(STDOUT_FILENO), &output->lines);
+    buffer_add_byte(&output->lines, '\n');
+    table_free(&output->table);
+    output->table = (struct table){0};
+}
+
 /* JSON may hold raw C1 and bidirectional controls in its strings, and tabs between its tokens. */
 static void make_lines_safe(struct buffer *lines)
 {

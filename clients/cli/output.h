@@ -45,5 +45,8 @@ void cells_add_json(struct buffer *json, const struct cell *cells, size_t count)
 
 MUST_USE enum status output_flush(struct output *output, struct error *error);
 
+/* Ends a table with a blank line, so that another can follow. */
+void output_next_table(struct output *output);
+
 /* Flushes, and frees. */
 MUST_USE enum status output_close(struct output *output, struct error *error);

@@ -1,18 +1,20 @@
-#include <time.h>
-
 #include "clients/cli/event_print.h"
+#include "clients/cli/groups/member.h"
+#include "clients/cli/outage.h"
 #include "clients/cli/selector.h"
-#include "clients/cli/terminal.h"
 
 static const char details[] =
     "Starts at the first event unless told otherwise, and runs until interrupted.\n"
     "If the server goes away, waits for it and resumes without a gap or a repeat.\n"
     "Every erasure is printed in its place, whatever the options select.\n\n"
+    "With --group, the server remembers the progress and shares the streams among all\n"
+    "who run the command. An event is acknowledged once it is written out; one that\n"
+    "may have been written before has a \"delivery\" number. The first run creates the\n"
+    "group from its selection and start. Later runs need neither.\n\n"
     "Examples:\n"
     "  quipu subscribe --category cart --from-now\n"
-    "  quipu subscribe cart-7 --after-version 3 --limit 1";
-
-static const struct timespec pause_before_resuming = {.tv_nsec = 250000000};
+    "  quipu subscribe cart-7 --after-version 3 --limit 1\n"
+    "  quipu subscribe --group mail --type OrderPlaced | ./send-mail";
 
 struct subscription {
     struct cli *cli;
@@ -20,7 +22,7 @@ struct subscription {
     uint64_t events_left;
     protobuf_c_boolean prints_checkpoints;
     struct buffer checkpoint; /* empty until the first response */
-    bool is_away;
+    struct outage outage;
 };
 
 static void print_checkpoint(struct output *output, const Quipu__V1__SubscribeResponse *batch)
@@ -63,27 +65,19 @@ static enum status follow(struct subscription *subscription)
     for (const Quipu__V1__SubscribeResponse *batch; status == STATUS_OK &&
                                                     subscription->events_left > 0 &&
                                                     (batch = quipu_subscribe_next(call)) != NULL;) {
-        if (subscription->is_away)
-            terminal_say("resumed");
-        subscription->is_away = false;
+        outage_end(&subscription->outage);
         status = print_batch(subscription, batch);
     }
     TRY(quipu_stream_finish(call, &cli->error));
     return status;
 }
 
-/* A server that was never there is a mistake to report, not one to wait for. */
 static enum status follow_across_restarts(struct subscription *subscription)
 {
     for (;;) {
         enum status status = follow(subscription);
-        if ((status != STATUS_UNAVAILABLE && status != STATUS_OVERLOADED) ||
-            subscription->checkpoint.size == 0)
+        if (!outage_wait(&subscription->outage, status, &subscription->cli->error))
             return status;
-        if (!subscription->is_away)
-            terminal_say("%s; waiting to resume", subscription->cli->error.message);
-        subscription->is_away = true;
-        nanosleep(&pause_before_resuming, NULL);
 
         Quipu__V1__SubscribeRequest *request = &subscription->request;
         request->after_position = request->after_version = 0;
@@ -92,11 +86,30 @@ static enum status follow_across_restarts(struct subscription *subscription)
     }
 }
 
+static enum status follow_as_member(const struct subscription *subscription, Quipu__V1__Join *join,
+                                    struct version_caps caps)
+{
+    const Quipu__V1__SubscribeRequest *request = &subscription->request;
+    if (request->after_version > 0 || subscription->prints_checkpoints)
+        usage_fail(subscription->cli,
+                   "--group goes with neither --after-version nor --checkpoints");
+    join->start = message_new(&quipu__v1__group_start__descriptor, &subscription->cli->arena);
+    join->start->after_position = request->after_position;
+    join->start->after_checkpoint = request->after_checkpoint;
+    join->start->from_now = request->from_now;
+    join->query = request->query;
+    join->withhold_personal = request->withhold_personal;
+    join->raw = request->raw;
+    SET_VERSION_CAPS(*join, caps);
+    return member_run(subscription->cli, join, subscription->events_left);
+}
+
 enum status command_subscribe(struct cli *cli)
 {
     struct subscription subscription = {
         .cli = cli, .request = QUIPU__V1__SUBSCRIBE_REQUEST__INIT, .events_left = UINT64_MAX};
     Quipu__V1__SubscribeRequest *request = &subscription.request;
+    Quipu__V1__Join join = QUIPU__V1__JOIN__INIT;
     struct selector selector = {0};
     struct version_caps caps = {0};
     const struct option_row rows[] = {
@@ -109,6 +122,11 @@ enum status command_subscribe(struct cli *cli)
          "stop after this many events"},
         {"--checkpoints", AT_MOST_ONCE, take_flag, &subscription.prints_checkpoints,
          "print JSON, with a checkpoint line after each batch"},
+        {"--group NAME", AT_MOST_ONCE, take_name, &join.group, "consume as a member of this group"},
+        {"--member NAME", AT_MOST_ONCE, take_name, &join.member,
+         "what 'quipu groups' calls this member"},
+        {"--window N", AT_MOST_ONCE, take_window, &join.window,
+         "how many events the member may hold; default: 100"},
     };
     options_parse(cli, rows, COUNT_OF(rows), details);
     if (selector.stream == NULL && request->after_version > 0)
@@ -122,6 +140,10 @@ enum status command_subscribe(struct cli *cli)
     if (subscription.prints_checkpoints)
         cli->output.as_table = false;
     request->query = selector_query(&selector, &cli->arena);
+    if (join.group[0] != '\0')
+        return follow_as_member(&subscription, &join, caps);
+    if (join.member[0] != '\0' || join.window > 0)
+        usage_fail(cli, "--member and --window need --group");
     SET_VERSION_CAPS(*request, caps);
     enum status status = follow_across_restarts(&subscription);
     buffer_free(&subscription.checkpoint);

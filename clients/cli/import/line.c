@@ -101,8 +101,8 @@ static enum status take_schema_version(struct parser *parser, struct span value,
     return STATUS_OK;
 }
 
-/* The store that takes an event gives it a position of its own. */
-static enum status pass_position(struct parser *parser, struct span value, void *target)
+/* The store that takes an event gives it a position, and deliveries, of its own. */
+static enum status pass_number(struct parser *parser, struct span value, void *target)
 {
     (void)target;
     return expect_kind(parser, value, JSON_NUMBER);
@@ -276,7 +276,8 @@ static enum status take_fields(struct parser *parser, struct span object, struct
         {"occurred_at", take_time, &event->occurred_at, false},
         {"recorded_at", take_time, &event->recorded_at, false},
         {"version", take_version, append, false},
-        {"position", pass_position, NULL, false},
+        {"position", pass_number, NULL, false},
+        {"delivery", pass_number, NULL, false},
         {"schema_version", take_schema_version, &event->schema_version, false},
         {"stored_schema_version", take_schema_version, &stored_schema_version, false},
         {"upcast_error", take_string, &upcast_error, false},
