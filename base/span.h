@@ -16,6 +16,11 @@ struct span {
 /* The two arguments that "%.*s" takes. */
 #define SPAN_ARGS(span) (int)(span).size, (const char *)(span).data
 
+static inline uint64_t smaller(uint64_t left, uint64_t right)
+{
+    return left < right ? left : right;
+}
+
 static inline struct span span_of(const void *data, size_t size)
 {
     return (struct span){data, size};

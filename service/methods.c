@@ -3,6 +3,7 @@
 #include "grpc/health/v1/health.pb-c.h"
 #include "grpc/reflection/v1/reflection.pb-c.h"
 #include "quipu/v1/event_store.pb-c.h"
+#include "quipu/v1/groups.pb-c.h"
 #include "quipu/v1/privacy.pb-c.h"
 #include "quipu/v1/schemas.pb-c.h"
 #include "service/handlers/handlers.h"
@@ -17,6 +18,11 @@ const struct method METHODS[] = {
     {"/quipu.v1.EventStore/Read", METHOD_SERVER_STREAM, QUIPU(read), handle_read},
     {"/quipu.v1.EventStore/Subscribe", METHOD_SERVER_STREAM, QUIPU(subscribe), handle_subscribe},
     {"/quipu.v1.EventStore/ListStreams", METHOD_UNARY, QUIPU(list_streams), handle_list_streams},
+    {"/quipu.v1.Groups/Consume", METHOD_TWO_WAY, NULL, handle_consume},
+    {"/quipu.v1.Groups/ListGroups", METHOD_SERVER_STREAM, QUIPU(list_groups), handle_list_groups},
+    {"/quipu.v1.Groups/ResetGroup", METHOD_UNARY, QUIPU(reset_group), handle_reset_group},
+    {"/quipu.v1.Groups/ReleaseParked", METHOD_UNARY, QUIPU(release_parked), handle_release_parked},
+    {"/quipu.v1.Groups/DeleteGroup", METHOD_UNARY, QUIPU(delete_group), handle_delete_group},
     {"/quipu.v1.Privacy/Erase", METHOD_UNARY, QUIPU(erase), handle_erase},
     {"/quipu.v1.Privacy/ExportSubject", METHOD_SERVER_STREAM, QUIPU(export_subject),
      handle_export_subject},

@@ -2,6 +2,8 @@ add_library(
   quipu_store STATIC
   store.c
   append/appending.c append/prepare.c append/repeat.c
+  groups/admin.c groups/answers.c groups/consume.c groups/delivery.c groups/flow.c groups/group.c
+  groups/join.c groups/listing.c groups/roster.c groups/shelf.c groups/tracker.c
   log/answered.c log/db.c log/decide.c log/entry.c log/index.c log/journal.c log/locate.c log/log.c
   log/postings.c log/query.c log/record.c log/scan.c log/stream_cache.c log/term.c log/turns.c
   log/watch.c log/writer.c

@@ -25,6 +25,12 @@ struct feed {
     bool runs_ahead;
     int64_t due_ms; /* on the clock of `monotonic_ms` */
 
+    /* For a feed that takes requests, the caller sets these before each `next`. The first has at
+     * least one request. */
+    struct span requests; /* the new ones, each after its length as a varint */
+    bool requests_have_ended;
+    bool is_blocked; /* the last response is still being sent, so add none */
+
     /* Set by the caller before the first `next`. Any thread may call it. */
     void (*wake)(void *context);
     void *context;

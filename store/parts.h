@@ -17,6 +17,7 @@ struct store {
     struct log *log;
     struct keys *keys;
     struct writer *writer;
+    struct roster *roster;
 
     pthread_mutex_t erase_lock;
     _Atomic uint64_t erasures_since_start;

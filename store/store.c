@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "crypto/key_folder.h"
 #include "crypto/random.h"
+#include "store/groups/roster.h"
 #include "store/parts.h"
 #include "store/privacy/erase.h"
 #include "store/read/checkpoint.h"
@@ -50,6 +51,7 @@ enum status store_open(const struct store_settings *settings, struct store **res
     pthread_mutex_init(&store->erase_lock, NULL);
     pthread_mutex_init(&store->schema_lock, NULL);
     store->folder_lock = -1;
+    store->roster = roster_new();
     enum status status = open_parts(store, settings->master_key, error);
     if (status == STATUS_OK)
         *result = store;
@@ -68,6 +70,7 @@ void store_close(struct store *store)
         log_close(store->log);
     if (store->folder_lock >= 0)
         close(store->folder_lock);
+    roster_free(store->roster);
     schema_release(store->schema);
     pthread_mutex_destroy(&store->schema_lock);
     pthread_mutex_destroy(&store->erase_lock);

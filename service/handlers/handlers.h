@@ -9,6 +9,12 @@ void handle_read(struct call *call, const void *request);
 void handle_subscribe(struct call *call, const void *request);
 void handle_list_streams(struct call *call, const void *request);
 
+void handle_consume(struct call *call, const void *request);
+void handle_list_groups(struct call *call, const void *request);
+void handle_reset_group(struct call *call, const void *request);
+void handle_release_parked(struct call *call, const void *request);
+void handle_delete_group(struct call *call, const void *request);
+
 void handle_erase(struct call *call, const void *request);
 void handle_export_subject(struct call *call, const void *request);
 

@@ -1,6 +1,7 @@
 #include "service/transport/answering.h"
 
 #include "base/message.h"
+#include "base/wire.h"
 
 struct unary {
     answer_fn *work;
@@ -36,12 +37,23 @@ void answer_once(struct call *call, const void *request, const ProtobufCMessageD
     call_offload(call, work_once, reply_once);
 }
 
+/* A client that is this far ahead of its feed has to wait. */
+enum {
+    INBOX_BYTES = 256 * 1024
+};
+
 struct streaming {
     struct feed *feed;
     struct buffer response;
     bool waits_for_send; /* it was produced while the one before was being sent */
     enum status status;
     struct error error;
+
+    bool is_two_way;
+    struct buffer inbox;  /* the requests that the feed has not seen */
+    struct buffer handed; /* those that it is working on */
+    bool is_inbox_full;
+    bool has_last_request;
 };
 
 static void deliver(struct call *call);
@@ -63,13 +75,15 @@ static void send_and_go_on(struct call *call)
     if (streaming->feed->runs_ahead && call_is_open(call) && !call_is_stopping(call))
         call_offload(call, produce, deliver);
     call_send(call, &response);
+    if (streaming->is_two_way)
+        pump(call);
 }
 
 static void deliver(struct call *call)
 {
     struct streaming *streaming = call_state(call);
     bool ended = streaming->feed->state == FEED_ENDED;
-    streaming->waits_for_send = call_is_sending(call);
+    streaming->waits_for_send = call_is_sending(call) && !streaming->is_two_way;
     if (streaming->waits_for_send)
         call_end_if_stopping(call);
     else if (streaming->status != STATUS_OK)
@@ -84,18 +98,39 @@ static void deliver(struct call *call)
         pump(call);
 }
 
+/* True if the feed has news from the client. */
+static bool hand_over_requests(struct call *call, struct streaming *streaming)
+{
+    struct feed *feed = streaming->feed;
+    struct buffer emptied = streaming->handed;
+    buffer_clear(&emptied);
+    streaming->handed = streaming->inbox;
+    streaming->inbox = emptied;
+    feed->requests = buffer_span(&streaming->handed);
+    feed->requests_have_ended = streaming->has_last_request;
+    if (streaming->is_inbox_full)
+        call_receive(call);
+    streaming->is_inbox_full = false;
+    return feed->requests.size > 0 || feed->requests_have_ended;
+}
+
 static void pump(struct call *call)
 {
-    const struct streaming *streaming = call_state(call);
-    const struct feed *feed = streaming->feed;
-    if (!call_is_open(call) || call_is_suspended(call) || call_end_if_stopping(call) ||
-        call_is_sending(call))
+    struct streaming *streaming = call_state(call);
+    struct feed *feed = streaming->feed;
+    if (!call_is_open(call) || call_is_suspended(call) || call_end_if_stopping(call))
         return;
+    /* A client may answer one response before it reads the next. */
+    feed->is_blocked = call_is_sending(call);
+    if (feed->is_blocked && !streaming->is_two_way)
+        return;
+    bool has_news = streaming->is_two_way && hand_over_requests(call, streaming);
     if (streaming->waits_for_send)
         deliver(call);
-    else if (call_take_wake(call) || feed->state == FEED_MORE || feed->due_ms <= monotonic_ms())
+    else if (call_take_wake(call) || has_news || (feed->state == FEED_MORE && !feed->is_blocked) ||
+             feed->due_ms <= monotonic_ms())
         call_offload(call, produce, deliver);
-    else
+    else if (feed->due_ms < INT64_MAX)
         call_set_timer(call, feed->due_ms);
 }
 
@@ -105,17 +140,23 @@ static void close_feed(struct call *call)
     if (streaming->feed->close != NULL)
         streaming->feed->close(streaming->feed);
     buffer_free(&streaming->response);
+    buffer_free(&streaming->inbox);
+    buffer_free(&streaming->handed);
+}
+
+static struct streaming *attach_feed(struct call *call, struct feed *feed)
+{
+    struct streaming *streaming = arena_allocate(call_arena(call), sizeof *streaming);
+    *streaming = (struct streaming){.feed = feed};
+    feed->wake = call_wake;
+    feed->context = call;
+    call_attach(call, streaming, pump, close_feed);
+    return streaming;
 }
 
 void answer_with_feed(struct call *call, struct feed *feed)
 {
-    struct streaming *streaming = arena_allocate(call_arena(call), sizeof *streaming);
-    streaming->feed = feed;
-    streaming->response = (struct buffer){0};
-    streaming->waits_for_send = false;
-    feed->wake = call_wake;
-    feed->context = call;
-    call_attach(call, streaming, pump, close_feed);
+    attach_feed(call, feed);
     if (!feed->starts_quickly) {
         pump(call);
         return;
@@ -123,4 +164,25 @@ void answer_with_feed(struct call *call, struct feed *feed)
     /* The trip to the pool and back would take longer than the work. */
     produce(call);
     deliver(call);
+}
+
+void answer_two_way(struct call *call, const struct span *request,
+                    struct feed *(*start)(struct store *store))
+{
+    struct streaming *streaming = call_state(call);
+    if (streaming == NULL && request == NULL) {
+        call_succeed(call);
+        return;
+    }
+    if (streaming == NULL)
+        streaming = attach_feed(call, start(call_store(call)));
+    streaming->is_two_way = true;
+    streaming->has_last_request = request == NULL;
+    if (request != NULL) {
+        wire_add_bytes(&streaming->inbox, *request);
+        streaming->is_inbox_full = streaming->inbox.size >= INBOX_BYTES;
+        if (!streaming->is_inbox_full)
+            call_receive(call);
+    }
+    pump(call);
 }

@@ -15,3 +15,8 @@ void answer_once(struct call *call, const void *request, const ProtobufCMessageD
 /* Streams the responses of `feed`, each made on the pool once the one before is sent. That is all
  * the flow control there is. Closes the feed at the end. */
 void answer_with_feed(struct call *call, struct feed *feed);
+
+/* The same for a two-way call: pass it each request, undecoded. The feed that `start` makes for the
+ * first may not use the call's arena. */
+void answer_two_way(struct call *call, const struct span *request,
+                    struct feed *(*start)(struct store *store));

@@ -227,7 +227,8 @@ void call_receive(struct call *call)
 {
     if (call->ending)
         return;
-    arena_reset(&call->arena);
+    if (call->method->request != NULL)
+        arena_reset(&call->arena);
     grpc_op op = {.op = GRPC_OP_RECV_MESSAGE, .data.recv_message.recv_message = &call->incoming};
     start(call, &op, 1, &call->received);
 }

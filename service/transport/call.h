@@ -44,8 +44,8 @@ struct store *call_store(const struct call *call);
 /* Who is calling, for the record. Any thread. */
 const char *call_caller(const struct call *call);
 
-/* Holds the request, and lasts as long as the call or until `call_receive`. For whichever thread is
- * working on the call. */
+/* Holds the request, and lasts as long as the call, or until `call_receive` if requests are decoded
+ * into it. For whichever thread is working on the call. */
 struct arena *call_arena(struct call *call);
 
 /* A handler's own state, with callbacks that may be NULL. `on_change` runs while the call is open:

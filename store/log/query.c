@@ -105,6 +105,38 @@ bool query_needs_whole_log(const struct query *query)
     return false;
 }
 
+static bool has_terms_of(const struct query_item *item, const struct query_item *other)
+{
+    size_t count = item->all_count + item->any_count;
+    for (size_t i = 0; i < other->all_count + other->any_count; i++) {
+        size_t at = 0;
+        while (at < count && !term_equals(item->terms[at].term, other->terms[i].term))
+            at++;
+        if (at == count)
+            return false;
+    }
+    return true;
+}
+
+static bool has_items_of(const struct query *query, const struct query *other)
+{
+    for (const struct query_item *wanted = other->items; wanted < other->items + other->item_count;
+         wanted++) {
+        size_t at = 0;
+        while (at < query->item_count && !(has_terms_of(&query->items[at], wanted) &&
+                                           has_terms_of(wanted, &query->items[at])))
+            at++;
+        if (at == query->item_count)
+            return false;
+    }
+    return true;
+}
+
+bool query_equals(const struct query *one, const struct query *other)
+{
+    return has_items_of(one, other) && has_items_of(other, one);
+}
+
 bool query_names_own_stream(const struct query *query)
 {
     for (size_t i = 0; i < query->item_count; i++) {

@@ -47,6 +47,9 @@ const struct query_term *query_stream(const struct query *query);
 /* True if an item has no terms, so that no index narrows the search. */
 bool query_needs_whole_log(const struct query *query);
 
+/* True if they have the same items with the same names, in any order. */
+bool query_equals(const struct query *one, const struct query *other);
+
 bool query_names_own_stream(const struct query *query);
 bool query_matches(const struct query *query, const struct entry *entry);
 

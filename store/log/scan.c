@@ -30,11 +30,6 @@ static uint64_t rank_of(const struct scan *scan, uint64_t record)
     return scan->direction == DB_FORWARDS ? record : NO_RANK - record;
 }
 
-static uint64_t smaller(uint64_t left, uint64_t right)
-{
-    return left < right ? left : right;
-}
-
 /* How far the search has got for one item: no record of a lower rank can match it. */
 struct item_search {
     uint64_t rank;
@@ -299,6 +294,16 @@ enum status scan_find(struct scan *scan, const struct entry **entry, struct erro
         TRY(scan_next(scan, entry, error));
     while (*entry == NULL && !window_is_empty(scan->window));
     return STATUS_OK;
+}
+
+void scan_skip(struct scan *scan, uint64_t position)
+{
+    if (position <= scan->window.after)
+        return;
+    scan->window.after = smaller(position, scan->window.to);
+    scan->is_gathering = false;
+    if (position >= scan->covered.to)
+        scan->entries = (struct span){0};
 }
 
 void scan_rest(struct scan *scan)

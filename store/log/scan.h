@@ -58,5 +58,8 @@ MUST_USE enum status scan_next(struct scan *scan, const struct entry **entry, st
 /* As `scan_next`, but NULL means that there is no further match. */
 MUST_USE enum status scan_find(struct scan *scan, const struct entry **entry, struct error *error);
 
+/* Moves a scan that goes forwards past `position`, unless it is there already. */
+void scan_skip(struct scan *scan, uint64_t position);
+
 /* Releases all that the scan holds. It can go on later from its window. */
 void scan_rest(struct scan *scan);

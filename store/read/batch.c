@@ -9,11 +9,6 @@ enum {
     ERASURES_FIELD = 15
 };
 
-/* Large enough to make the cost of a response small, and small enough to stay in the cache. */
-enum {
-    TARGET_BYTES = 256 * 1024
-};
-
 /* gRPC's default limit, less room for the response's other fields. */
 enum {
     MAX_BYTES = 4 * 1024 * 1024 - 4096
@@ -31,7 +26,7 @@ struct boundary {
     size_t count;
 };
 
-static enum status add_view(const struct view *view, struct buffer *response, struct error *error)
+enum status batch_add(const struct view *view, struct buffer *response, struct error *error)
 {
     if (view->event.size > 0)
         wire_add_bytes_field(response, EVENTS_FIELD, view->event);
@@ -70,7 +65,7 @@ static enum status fill(struct cursor *cursor, struct buffer *response, struct b
             cursor_move(cursor, cursor_bookmark_before(cursor));
             break;
         }
-        if (!fits || (starts_append && batch->count > 0 && response->size >= TARGET_BYTES)) {
+        if (!fits || (starts_append && batch->count > 0 && response->size >= BATCH_TARGET_BYTES)) {
             response->size = last.bytes;
             batch->count = last.count;
             cursor_move(cursor, last.place);
@@ -78,7 +73,7 @@ static enum status fill(struct cursor *cursor, struct buffer *response, struct b
         }
         if (batch->count++ == 0)
             buffer_reserve(response, FIRST_BYTES);
-        TRY(add_view(view, response, error));
+        TRY(batch_add(view, response, error));
     }
     return STATUS_OK;
 }

@@ -3,6 +3,11 @@
 
 #include "store/read/cursor.h"
 
+/* Large enough to make the cost of a response small, and small enough to stay in the cache. */
+enum {
+    BATCH_TARGET_BYTES = 256 * 1024
+};
+
 struct batch {
     size_t count;          /* of events and erasures */
     bool append_continues; /* the next batch has more of this one's last append */
@@ -13,3 +18,7 @@ struct batch {
  * block. */
 MUST_USE enum status batch_fill(struct cursor *cursor, struct buffer *response, struct batch *batch,
                                 struct error *error);
+
+/* Adds one event, or erasure, or both. */
+MUST_USE enum status batch_add(const struct view *view, struct buffer *response,
+                               struct error *error);

@@ -79,3 +79,12 @@ enum status bounds_version(struct store *store, const struct start *start, uint6
         return STATUS_OK;
     return locate_version(store->log, stream, version, start->head.position, position, error);
 }
+
+enum status bounds_setting(uint32_t given, const char *field, uint32_t least, uint32_t usual,
+                           uint32_t most, uint32_t *setting, struct error *error)
+{
+    *setting = given > 0 ? given : usual;
+    if (*setting < least || *setting > most)
+        return error_invalid(error, field, "must be from %" PRIu32 " to %" PRIu32, least, most);
+    return STATUS_OK;
+}

@@ -28,3 +28,14 @@ MUST_USE enum status bounds_start(struct store *store, const struct start_reques
 MUST_USE enum status bounds_version(struct store *store, const struct start *start,
                                     uint64_t version, const char *field, uint64_t *position,
                                     struct error *error);
+
+/* Checks a number that a request may leave out, and gives the one to use. */
+MUST_USE enum status bounds_setting(uint32_t given, const char *field, uint32_t least,
+                                    uint32_t usual, uint32_t most, uint32_t *setting,
+                                    struct error *error);
+
+static inline enum status bounds_heartbeat(uint32_t given_ms, uint32_t *heartbeat_ms,
+                                           struct error *error)
+{
+    return bounds_setting(given_ms, "heartbeat_ms", 100, 5000, 3600000, heartbeat_ms, error);
+}

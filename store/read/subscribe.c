@@ -8,12 +8,6 @@
 #include "store/read/checkpoint.h"
 #include "store/read/read.h"
 
-enum {
-    DEFAULT_HEARTBEAT_MS = 5000,
-    MIN_HEARTBEAT_MS = 100,
-    MAX_HEARTBEAT_MS = 3600000
-};
-
 struct subscription {
     struct feed feed;
     struct store *store;
@@ -28,10 +22,6 @@ struct subscription {
 
 static enum status check(const Quipu__V1__SubscribeRequest *request, struct error *error)
 {
-    if (request->heartbeat_ms != 0 &&
-        (request->heartbeat_ms < MIN_HEARTBEAT_MS || request->heartbeat_ms > MAX_HEARTBEAT_MS))
-        return error_invalid(error, "heartbeat_ms", "must be from %d to %d", MIN_HEARTBEAT_MS,
-                             MAX_HEARTBEAT_MS);
     bool has_position = request->after_position > 0 || request->after_checkpoint[0] != '\0';
     if (has_position + (request->after_version > 0) + (request->from_now != 0) > 1)
         return error_invalid(error, request->from_now ? "from_now" : "after_version",
@@ -46,6 +36,7 @@ static enum status start(struct subscription *subscription, struct error *error)
     struct start_request from = {request->stream, request->query, request->after_position,
                                  request->after_checkpoint, request->after_version};
     TRY(check(request, error));
+    TRY(bounds_heartbeat(request->heartbeat_ms, &subscription->heartbeat_ms, error));
     TRY(bounds_start(subscription->store, &from, subscription->arena, start, error));
 
     uint64_t after = request->from_now ? start->head.position : start->after;
@@ -58,8 +49,6 @@ static enum status start(struct subscription *subscription, struct error *error)
         (struct shape){.audience.withhold = request->withhold_personal, .is_raw = request->raw};
     TRY(shape_set_caps(shape, request->max_versions, request->n_max_versions, subscription->arena,
                        error));
-    subscription->heartbeat_ms =
-        request->heartbeat_ms > 0 ? request->heartbeat_ms : DEFAULT_HEARTBEAT_MS;
     subscription->watch =
         watch_start(log_watches(subscription->store->log), subscription->cursor.scan.query,
                     subscription->feed.wake, subscription->feed.context);
