@@ -11,7 +11,7 @@ enum {
 /* Far beyond any real one, and far from overflow. */
 static const uint64_t MAX_EXPONENT = 1000000000000;
 
-static bool take(struct span *text, char wanted)
+static bool take(struct span *text, uint8_t wanted)
 {
     if (text->size == 0 || text->data[0] != wanted)
         return false;

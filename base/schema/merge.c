@@ -93,13 +93,12 @@ static enum status check_chains(struct rules rules, struct error *error)
 static enum status merge_rules(struct merging *merging, struct rules current, struct rules added,
                                struct error *error)
 {
+    buffer_reserve(&merging->merged, (current.count + added.count) * sizeof(struct rule));
     buffer_add(&merging->merged, span_of(current.items, current.count * sizeof(struct rule)));
     for (size_t i = 0; i < added.count; i++) {
         struct rule change = added.items[i];
-        struct rule *rule = current.count == 0
-                                ? NULL
-                                : bsearch(&change, merging->merged.data, current.count,
-                                          sizeof change, rule_compare);
+        struct rule *rule =
+            bsearch(&change, merging->merged.data, current.count, sizeof change, rule_compare);
         if (rule == NULL) {
             rule = BUFFER_PUSH(&merging->merged, struct rule);
             *rule = (struct rule){.type = change.type, .version = change.version};

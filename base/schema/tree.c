@@ -290,8 +290,9 @@ void tree_add(struct tree *tree, const struct place *place, struct span label,
 struct node tree_copy(struct tree *tree, const struct node *node)
 {
     struct node copy = *node;
-    if (node->members != NULL)
-        reserve(tree, &copy, node->count + 1);
+    if (node->members == NULL)
+        return copy;
+    reserve(tree, &copy, node->count + 1);
     for (size_t i = 0; i < copy.count; i++)
         copy.members[i].value = tree_copy(tree, &node->members[i].value);
     return copy;
