@@ -10,5 +10,7 @@ add_library(
   privacy/erase.c privacy/erasure.c privacy/gather.c privacy/marks.c privacy/seal.c privacy/unseal.c
   read/batch.c read/bounds.c read/checkpoint.c read/cursor.c read/listing.c read/read.c
   read/render.c read/shape.c read/subject.c read/subscribe.c read/upcast.c
-  schema/apply.c schema/proof.c schema/registry.c)
+  schema/apply.c schema/proof.c schema/registry.c
+  snapshots/body.c snapshots/drop.c snapshots/load.c snapshots/rack.c snapshots/save.c
+  snapshots/subjects.c snapshots/token.c)
 target_link_libraries(quipu_store PUBLIC quipu_crypto PkgConfig::rocksdb)

@@ -26,6 +26,9 @@ struct store {
     pthread_mutex_t schema_lock;
     struct schema *schema;
     _Atomic uint64_t schema_revision;
+    _Atomic uint64_t upcaster_replaced_at; /* the position of the last such change, or 0 */
+
+    pthread_mutex_t snapshots_lock; /* for changes to them */
 };
 
 /* A reference to the present schema. `revision` may be NULL. */

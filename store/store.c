@@ -50,6 +50,7 @@ enum status store_open(const struct store_settings *settings, struct store **res
     store->folder = memory_copy_text(settings->folder);
     pthread_mutex_init(&store->erase_lock, NULL);
     pthread_mutex_init(&store->schema_lock, NULL);
+    pthread_mutex_init(&store->snapshots_lock, NULL);
     store->folder_lock = -1;
     store->roster = roster_new();
     enum status status = open_parts(store, settings->master_key, error);
@@ -72,6 +73,7 @@ void store_close(struct store *store)
         close(store->folder_lock);
     roster_free(store->roster);
     schema_release(store->schema);
+    pthread_mutex_destroy(&store->snapshots_lock);
     pthread_mutex_destroy(&store->schema_lock);
     pthread_mutex_destroy(&store->erase_lock);
     free(store->folder);

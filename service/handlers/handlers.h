@@ -9,6 +9,9 @@ void handle_read(struct call *call, const void *request);
 void handle_subscribe(struct call *call, const void *request);
 void handle_list_streams(struct call *call, const void *request);
 
+void handle_save_snapshot(struct call *call, const void *request);
+void handle_drop_snapshots(struct call *call, const void *request);
+
 void handle_consume(struct call *call, const void *request);
 void handle_list_groups(struct call *call, const void *request);
 void handle_reset_group(struct call *call, const void *request);

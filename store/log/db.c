@@ -41,7 +41,8 @@ static const struct {
     [FAMILY_TERMS] = {"terms", BY_TERM "write_buffer_size=16M;compression=kNoCompression;"
                                        "block_based_table_factory={" TERM_FILTER "}"},
     [FAMILY_NAMES] = {"names", "write_buffer_size=8M"},
-    [FAMILY_SNAPSHOTS] = {"snapshots", "write_buffer_size=16M"},
+    [FAMILY_SNAPSHOTS] = {"snapshots", "write_buffer_size=16M;block_based_table_factory={"
+                                       "filter_policy=bloomfilter:10:false}"},
     [FAMILY_GROUPS] = {"groups", "write_buffer_size=16M"},
 };
 

@@ -13,7 +13,8 @@ enum term_kind {
     TERM_TYPE,
     TERM_TAG,
     TERM_KEY,
-    TERM_SUBJECT
+    TERM_SUBJECT,
+    TERM_SNAPSHOT_KIND /* finds no events */
 };
 
 struct term {

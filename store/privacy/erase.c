@@ -11,25 +11,6 @@
 #include "store/privacy/holes.h"
 #include "store/read/checkpoint.h"
 
-/* Leaves `*erasure` NULL if the subject is not erased. */
-static enum status find_erasure(struct store *store, struct span subject, struct arena *arena,
-                                Quipu__V1__Erasure **erasure, struct error *error)
-{
-    struct query query = erasure_query(store, subject, arena);
-    /* Backwards, as it is among the subject's last events. */
-    struct scan scan = {.log = store->log,
-                        .query = &query,
-                        .direction = DB_BACKWARDS,
-                        .window.to = log_head(store->log).position};
-    const struct entry *entry;
-    *erasure = NULL;
-    enum status status = scan_find(&scan, &entry, error);
-    if (entry != NULL)
-        status = erasure_read(entry, arena, erasure, error);
-    scan_rest(&scan);
-    return status;
-}
-
 static enum status count_sealed(struct store *store, Quipu__V1__Erasure *erasure,
                                 struct error *error)
 {
@@ -102,7 +83,7 @@ static enum status erase_once(struct store *store, const Quipu__V1__EraseRequest
                               Quipu__V1__EraseResponse *response, struct error *error)
 {
     struct span subject = span_text(request->subject);
-    TRY(find_erasure(store, subject, arena, &response->erasure, error));
+    TRY(erasure_find(store, subject, arena, &response->erasure, error));
     response->already_erased = response->erasure != NULL;
     if (response->already_erased)
         return STATUS_OK;
@@ -114,7 +95,7 @@ static enum status erase_once(struct store *store, const Quipu__V1__EraseRequest
     bool is_imported = request->origin != NULL && request->origin->caller[0] != '\0';
     response->erasure->caller = is_imported ? request->origin->caller : (char *)caller;
     TRY(erase(store, response->erasure, request->origin, arena, error));
-    return find_erasure(store, subject, arena, &response->erasure, error);
+    return erasure_find(store, subject, arena, &response->erasure, error);
 }
 
 enum status erase_subject(struct store *store, const Quipu__V1__EraseRequest *request,

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "base/schema/fields.h"
+#include "store/log/scan.h"
 #include "store/parts.h"
 
 struct query erasures_query(const struct store *store, struct arena *arena)
@@ -62,4 +63,22 @@ enum status erasure_read(const struct entry *entry, struct arena *arena,
     *erasure->erased_at = instant_timestamp(entry_recorded_at(entry));
     *result = erasure;
     return STATUS_OK;
+}
+
+enum status erasure_find(struct store *store, struct span subject, struct arena *arena,
+                         Quipu__V1__Erasure **erasure, struct error *error)
+{
+    struct query query = erasure_query(store, subject, arena);
+    /* Backwards, as it is among the subject's last events. */
+    struct scan scan = {.log = store->log,
+                        .query = &query,
+                        .direction = DB_BACKWARDS,
+                        .window.to = log_head(store->log).position};
+    const struct entry *entry;
+    *erasure = NULL;
+    enum status status = scan_find(&scan, &entry, error);
+    if (entry != NULL)
+        status = erasure_read(entry, arena, erasure, error);
+    scan_rest(&scan);
+    return status;
 }

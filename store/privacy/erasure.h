@@ -17,3 +17,7 @@ struct span erasure_data(const Quipu__V1__Erasure *erasure, struct arena *arena)
 
 MUST_USE enum status erasure_read(const struct entry *entry, struct arena *arena,
                                   Quipu__V1__Erasure **erasure, struct error *error);
+
+/* Leaves `*erasure` NULL if the log shows none for the subject. May block. */
+MUST_USE enum status erasure_find(struct store *store, struct span subject, struct arena *arena,
+                                  Quipu__V1__Erasure **erasure, struct error *error);

@@ -40,14 +40,7 @@ static enum status start_at_version(struct store *store, uint64_t version, struc
                                     struct error *error)
 {
     uint64_t position;
-    TRY(bounds_version(store, start, version, "after_version", &position, error));
-    if (version > start->stream_end.version) {
-        error_describe(error, STATUS_BEYOND_HEAD,
-                       "version %" PRIu64 " lies beyond the stream's, which is %" PRIu64, version,
-                       start->stream_end.version);
-        error->actual_version = start->stream_end.version;
-        return error_within(error, "after_version");
-    }
+    TRY(bounds_reached_version(store, start, version, "after_version", &position, error));
     if (position > start->after)
         start->after = position;
     return STATUS_OK;
@@ -78,6 +71,19 @@ enum status bounds_version(struct store *store, const struct start *start, uint6
     if (version == 0 || version > start->stream_end.version)
         return STATUS_OK;
     return locate_version(store->log, stream, version, start->head.position, position, error);
+}
+
+enum status bounds_reached_version(struct store *store, const struct start *start, uint64_t version,
+                                   const char *field, uint64_t *position, struct error *error)
+{
+    TRY(bounds_version(store, start, version, field, position, error));
+    if (version <= start->stream_end.version)
+        return STATUS_OK;
+    error_describe(error, STATUS_BEYOND_HEAD,
+                   "version %" PRIu64 " lies beyond the stream's, which is %" PRIu64, version,
+                   start->stream_end.version);
+    error->actual_version = start->stream_end.version;
+    return error_within(error, "%s", field);
 }
 
 enum status bounds_setting(uint32_t given, const char *field, uint32_t least, uint32_t usual,

@@ -29,6 +29,11 @@ MUST_USE enum status bounds_version(struct store *store, const struct start *sta
                                     uint64_t version, const char *field, uint64_t *position,
                                     struct error *error);
 
+/* The same, but refuses a version that the stream has not reached. */
+MUST_USE enum status bounds_reached_version(struct store *store, const struct start *start,
+                                            uint64_t version, const char *field, uint64_t *position,
+                                            struct error *error);
+
 /* Checks a number that a request may leave out, and gives the one to use. */
 MUST_USE enum status bounds_setting(uint32_t given, const char *field, uint32_t least,
                                     uint32_t usual, uint32_t most, uint32_t *setting,

@@ -7,6 +7,8 @@
 #include "store/read/batch.h"
 #include "store/read/bounds.h"
 #include "store/read/checkpoint.h"
+#include "store/snapshots/snapshots.h"
+#include "store/snapshots/token.h"
 
 struct reading {
     struct feed feed;
@@ -69,9 +71,43 @@ static enum status bound_by_time(struct reading *reading, struct error *error)
     return STATUS_OK;
 }
 
+static bool wants_snapshot(const Quipu__V1__ReadRequest *request)
+{
+    return request->snapshot_kind[0] != '\0';
+}
+
+/* A snapshot stands for all of a stream's events up to some version, so the read must too. */
+static enum status check_for_snapshot(const Quipu__V1__ReadRequest *request, struct error *error)
+{
+    const struct {
+        const char *field;
+        bool is_set;
+    } others[] = {
+        {"query", request->query != NULL && request->query->n_items > 0},
+        {"backwards", request->backwards},
+        {"limit", request->limit > 0},
+        {"after_position", request->after_position > 0},
+        {"after_checkpoint", request->after_checkpoint[0] != '\0'},
+        {"after_version", request->after_version > 0},
+        {"recorded_from", request->recorded_from != NULL},
+        {"occurred_from", request->occurred_from != NULL},
+        {"occurred_until", request->occurred_until != NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (others[i].is_set)
+            return error_invalid(error, others[i].field,
+                                 "cannot be set together with snapshot_kind, which reads one "
+                                 "stream forwards from its start and skips nothing");
+    if (text_check_name(span_text(request->snapshot_kind), error) != STATUS_OK)
+        return error_within(error, "snapshot_kind");
+    return snapshot_check_stream(request->stream, error);
+}
+
 static enum status start(struct reading *reading, struct error *error)
 {
     const Quipu__V1__ReadRequest *request = reading->request;
+    if (wants_snapshot(request))
+        TRY(check_for_snapshot(request, error));
     struct start_request from = {request->stream, request->query, request->after_position,
                                  request->after_checkpoint, request->after_version};
     TRY(bounds_start(reading->store, &from, reading->arena, &reading->start, error));
@@ -100,27 +136,86 @@ static enum status start(struct reading *reading, struct error *error)
     return bound_by_time(reading, error);
 }
 
-static enum status next(struct feed *feed, struct buffer *response, struct error *error)
+/* Adds the fields that follow the events. `snapshot` may be NULL. */
+static enum status finish_response(struct reading *reading, Quipu__V1__Snapshot *snapshot,
+                                   struct buffer *response, struct error *error)
 {
-    struct reading *reading = (struct reading *)feed;
-    if (!reading->started)
-        TRY(start(reading, error));
-    struct batch batch;
-    TRY(batch_fill(&reading->cursor, response, &batch, error));
-    feed->state = cursor_is_done(&reading->cursor) ? FEED_ENDED : FEED_MORE;
-    if (batch.count == 0 && feed->state == FEED_MORE)
-        return STATUS_OK;
-
+    const Quipu__V1__ReadRequest *request = reading->request;
     const struct head *head = &reading->start.head;
     char checkpoint[CHECKPOINT_TEXT_BYTES];
-    uint64_t reached =
-        reading->request->backwards ? head->position : reading->cursor.scan.window.after;
+    uint64_t reached = request->backwards ? head->position : reading->cursor.scan.window.after;
     TRY(checkpoint_at(reading->store->log, reached, head, checkpoint, error));
     Quipu__V1__ReadResponse rest = QUIPU__V1__READ_RESPONSE__INIT;
     rest.head = head->position;
     rest.checkpoint = checkpoint;
     rest.stream_version = reading->start.stream_end.version;
+    rest.snapshot = snapshot;
+    char token[TOKEN_TEXT_BYTES];
+    if (wants_snapshot(request)) {
+        token_format(&reading->start, request->withhold_personal, token);
+        rest.snapshot_token = token;
+    }
     message_pack(&rest, response);
+    return STATUS_OK;
+}
+
+static enum status send_events(struct reading *reading, struct buffer *response,
+                               struct error *error)
+{
+    struct batch batch;
+    TRY(batch_fill(&reading->cursor, response, &batch, error));
+    if (batch.count == 0 && !cursor_is_done(&reading->cursor))
+        return STATUS_OK;
+    return finish_response(reading, NULL, response, error);
+}
+
+/* With the first events after it, if there is room. */
+static enum status send_snapshot(struct reading *reading, const struct snapshot *snapshot,
+                                 struct buffer *response, struct error *error)
+{
+    struct cursor *cursor = &reading->cursor;
+    cursor->scan.window.after = snapshot->position;
+    struct bookmark after_snapshot = cursor_bookmark(cursor);
+    struct batch batch;
+    TRY(batch_fill(cursor, response, &batch, error));
+    if (response->size + snapshot->data.size > SNAPSHOT_MAX_BYTES) {
+        response->size = 0;
+        cursor_move(cursor, after_snapshot);
+    }
+    Quipu__V1__Snapshot message = QUIPU__V1__SNAPSHOT__INIT;
+    message.version = snapshot->version;
+    message.data = message_bytes(buffer_span(&snapshot->data));
+    return finish_response(reading, &message, response, error);
+}
+
+static enum status send_snapshot_or_events(struct reading *reading, struct buffer *response,
+                                           struct error *error)
+{
+    const Quipu__V1__ReadRequest *request = reading->request;
+    struct snapshot_wish wish = {span_text(request->stream), span_text(request->snapshot_kind),
+                                 reading->cursor.scan.window.to, request->withhold_personal};
+    struct snapshot snapshot = {0};
+    unsigned loan = keys_borrow(reading->store->keys);
+    enum status status = snapshot_load(reading->store, &wish, &snapshot, error);
+    if (status == STATUS_OK)
+        status = snapshot.version > 0 ? send_snapshot(reading, &snapshot, response, error)
+                                      : send_events(reading, response, error);
+    buffer_free(&snapshot.data);
+    keys_give_back(reading->store->keys, loan);
+    return status;
+}
+
+static enum status next(struct feed *feed, struct buffer *response, struct error *error)
+{
+    struct reading *reading = (struct reading *)feed;
+    bool is_first = !reading->started;
+    if (is_first)
+        TRY(start(reading, error));
+    if (is_first && wants_snapshot(reading->request))
+        TRY(send_snapshot_or_events(reading, response, error));
+    else
+        TRY(send_events(reading, response, error));
+    feed->state = cursor_is_done(&reading->cursor) ? FEED_ENDED : FEED_MORE;
     return STATUS_OK;
 }
 

@@ -100,6 +100,8 @@ static enum status record(struct applying *applying, struct error *error)
     applying->result.revision = append.streams->version;
     store_set_schema(applying->store, schema_retain(applying->change.merged),
                      applying->result.revision);
+    if (applying->change.replaces_upcaster)
+        applying->store->upcaster_replaced_at = append.last_position;
     return STATUS_OK;
 }
 

@@ -16,6 +16,8 @@ static enum status replay(struct store *store, const struct entry *entry, struct
         status = error_set(error, STATUS_DAMAGED,
                            "the schema at position %" PRIu64 " cannot be loaded: %s: %s",
                            entry->position, error->field, error->message);
+    if (change.replaces_upcaster)
+        store->upcaster_replaced_at = entry->position;
     schema_change_release(&change);
     schema_release(added);
     return status;
