@@ -65,6 +65,26 @@ enum status quipu_list_streams(struct quipu *client, const Quipu__V1__ListStream
     return quipu_unary(client, method, request, arena, response, error);
 }
 
+enum status quipu_save_snapshot(struct quipu *client, const Quipu__V1__SaveSnapshotRequest *request,
+                                struct arena *arena, Quipu__V1__SaveSnapshotResponse **response,
+                                struct error *error)
+{
+    struct quipu_method method = {EVENT_STORE "SaveSnapshot",
+                                  &quipu__v1__save_snapshot_response__descriptor, .writes = true,
+                                  .retries = true};
+    return quipu_unary(client, method, request, arena, response, error);
+}
+
+enum status quipu_drop_snapshots(struct quipu *client,
+                                 const Quipu__V1__DropSnapshotsRequest *request,
+                                 struct arena *arena, Quipu__V1__DropSnapshotsResponse **response,
+                                 struct error *error)
+{
+    struct quipu_method method = {EVENT_STORE "DropSnapshots",
+                                  &quipu__v1__drop_snapshots_response__descriptor, .writes = true};
+    return quipu_unary(client, method, request, arena, response, error);
+}
+
 enum status quipu_info(struct quipu *client, struct arena *arena,
                        Quipu__V1__InfoResponse **response, struct error *error)
 {

@@ -47,6 +47,19 @@ MUST_USE enum status quipu_list_streams(struct quipu *client,
                                         Quipu__V1__ListStreamsResponse **response,
                                         struct error *error);
 
+/* Sent again like an append with a key, as it is safe to repeat. */
+MUST_USE enum status quipu_save_snapshot(struct quipu *client,
+                                         const Quipu__V1__SaveSnapshotRequest *request,
+                                         struct arena *arena,
+                                         Quipu__V1__SaveSnapshotResponse **response,
+                                         struct error *error);
+
+MUST_USE enum status quipu_drop_snapshots(struct quipu *client,
+                                          const Quipu__V1__DropSnapshotsRequest *request,
+                                          struct arena *arena,
+                                          Quipu__V1__DropSnapshotsResponse **response,
+                                          struct error *error);
+
 MUST_USE enum status quipu_info(struct quipu *client, struct arena *arena,
                                 Quipu__V1__InfoResponse **response, struct error *error);
 

@@ -39,6 +39,8 @@ enum status command_read(struct cli *cli);
 enum status command_schema_apply(struct cli *cli);
 enum status command_schema_list(struct cli *cli);
 enum status command_schema_test(struct cli *cli);
+enum status command_snapshot_drop(struct cli *cli);
+enum status command_snapshot_save(struct cli *cli);
 enum status command_streams(struct cli *cli);
 enum status command_subject(struct cli *cli);
 enum status command_subscribe(struct cli *cli);

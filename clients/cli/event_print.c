@@ -1,5 +1,6 @@
 #include "clients/cli/event_print.h"
 
+#include <inttypes.h>
 #include <sodium.h>
 
 #include "base/message.h"
@@ -53,6 +54,18 @@ static void add_metadata(struct buffer *line, const Quipu__V1__Event *event)
         buffer_add_byte(line, '}');
 }
 
+static void add_data(struct buffer *line, struct span data, bool as_json)
+{
+    if (as_json) {
+        buffer_add_text(line, ",\"data\":");
+        json_line_add(line, data);
+    } else {
+        buffer_add_text(line, ",\"data_base64\":\"");
+        add_base64(line, data);
+        buffer_add_byte(line, '"');
+    }
+}
+
 static void add_line(struct buffer *line, const Quipu__V1__Event *event, uint32_t delivery,
                      bool data_as_json)
 {
@@ -78,14 +91,7 @@ static void add_line(struct buffer *line, const Quipu__V1__Event *event, uint32_
     add_marks(line, ",\"personal\":[", event->personal, event->n_personal);
     add_marks(line, ",\"erased\":[", event->erased, event->n_erased);
     add_marks(line, ",\"withheld\":[", event->withheld, event->n_withheld);
-    if (data_as_json) {
-        buffer_add_text(line, ",\"data\":");
-        json_line_add(line, message_span(event->data));
-    } else {
-        buffer_add_text(line, ",\"data_base64\":\"");
-        add_base64(line, message_span(event->data));
-        buffer_add_byte(line, '"');
-    }
+    add_data(line, message_span(event->data), data_as_json);
     buffer_add_text(line, "}\n");
 }
 
@@ -131,6 +137,29 @@ void event_print_exact(struct output *output, const Quipu__V1__Event *event)
 {
     add_line(&output->lines, event, 1,
              has_json(event) && json_line_is_exact(message_span(event->data)));
+}
+
+void snapshot_print(struct output *output, const Quipu__V1__ReadResponse *first)
+{
+    const Quipu__V1__Snapshot *snapshot = first->snapshot;
+    if (output->as_table) {
+        if (snapshot != NULL)
+            terminal_say("a snapshot of %zu bytes stands for the events up to version %" PRIu64,
+                         snapshot->data.len, snapshot->version);
+        else
+            terminal_say("no snapshot");
+        return;
+    }
+    const struct cell cells[] = {
+        {"snapshot_version", CELL_NUMBER, .number = snapshot != NULL ? snapshot->version : 0},
+        {"snapshot_token", CELL_TEXT, .text = first->snapshot_token},
+    };
+    cells_add_json(&output->lines, cells, COUNT_OF(cells));
+    if (snapshot != NULL) {
+        struct span state = message_span(snapshot->data);
+        add_data(&output->lines, state, json_check(state, JSON_MAX_DEPTH, NULL));
+    }
+    buffer_add_text(&output->lines, "}\n");
 }
 
 static void print_erasure(struct output *output, const Quipu__V1__Erasure *erasure)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clients/cli/output.h"
-#include "quipu/v1/event.pb-c.h"
+#include "quipu/v1/event_store.pb-c.h"
 
 /* A table row, or a JSON line in which a JSON payload has lost its line breaks. */
 void event_print(struct output *output, const Quipu__V1__Event *event);
@@ -12,6 +12,9 @@ void event_print_delivery(struct output *output, const Quipu__V1__Event *event, 
 
 /* A JSON line from which the payload's very bytes can be had back. */
 void event_print_exact(struct output *output, const Quipu__V1__Event *event);
+
+/* What a read with a `snapshot_kind` starts from: a JSON line, or for a table a message. */
+void snapshot_print(struct output *output, const Quipu__V1__ReadResponse *first);
 
 /* The erasures of a response that are yet to be printed. */
 struct erasures {

@@ -13,6 +13,8 @@ static const struct command commands[] = {
     {"groups release", command_groups_release, "Retry or skip a group's parked events"},
     {"groups reset", command_groups_reset, "Move a group to another start"},
     {"groups delete", command_groups_delete, "Forget a group and its progress"},
+    {"snapshot save", command_snapshot_save, "Keep a stream's folded state, for 'read --snapshot'"},
+    {"snapshot drop", command_snapshot_drop, "Delete the snapshots of a kind"},
     {"streams", command_streams, "List the streams"},
     {"info", command_info, "Describe the server and its store"},
     {"import", command_import, "Store the events of a JSON Lines file, each once"},

@@ -29,8 +29,12 @@ static enum status print_events(struct cli *cli, const Quipu__V1__ReadRequest *r
     struct quipu_call *call = quipu_read(cli->client, request);
     enum status status = STATUS_OK;
     bool is_empty = true;
+    bool awaits_snapshot = request->snapshot_kind[0] != '\0';
     for (const Quipu__V1__ReadResponse *batch;
          status == STATUS_OK && (batch = quipu_read_next(call)) != NULL;) {
+        if (awaits_snapshot)
+            snapshot_print(&cli->output, batch);
+        awaits_snapshot = false;
         for (size_t i = 0; i < batch->n_events; i++)
             event_print(&cli->output, batch->events[i]);
         is_empty = is_empty && batch->n_events == 0;
@@ -66,6 +70,8 @@ enum status command_read(struct cli *cli)
          "only events that occurred at or before this time"},
         {"--backwards", AT_MOST_ONCE, take_flag, &request.backwards, "the newest first"},
         {"--limit N", AT_MOST_ONCE, take_positive, &request.limit, "at most this many events"},
+        {"--snapshot KIND", AT_MOST_ONCE, take_name, &request.snapshot_kind,
+         "start with STREAM's newest snapshot of this kind"},
     };
     options_parse(cli, rows, COUNT_OF(rows), details);
     if (selector.stream == NULL && (request.after_version > 0 || request.has_to_version_case))
@@ -73,7 +79,13 @@ enum status command_read(struct cli *cli)
     if (request.after_position > 0 && request.after_checkpoint[0] != '\0')
         usage_fail(cli, "give only one of --after and --after-checkpoint");
 
-    request.query = selector_query(&selector, &cli->arena);
+    if (request.snapshot_kind[0] == '\0')
+        request.query = selector_query(&selector, &cli->arena);
+    else if (selector.stream != NULL && selector.category == NULL &&
+             selector.types.count + selector.tags.count == 0)
+        request.stream = selector.stream;
+    else
+        usage_fail(cli, "--snapshot needs a STREAM, and no --category, --type or --tag");
     SET_VERSION_CAPS(request, caps);
     return print_events(cli, &request);
 }
