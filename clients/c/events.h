@@ -20,5 +20,6 @@ struct quipu_event {
 };
 
 /* Takes the next event from `*response`. When that returns false, `*response` is left with the
- * fields that follow the events, which unpack as a response without events. */
+ * fields that follow the events, which unpack as a response. In a subscription's, more events may
+ * follow an erasure. */
 bool quipu_event_next(struct span *response, struct quipu_event *event);

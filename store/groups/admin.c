@@ -137,10 +137,9 @@ static enum status release_named(struct release *release, bool for_real, struct 
     return status;
 }
 
-static enum status release_some(struct group *group, void *context, struct error *error)
+static enum status release_some(struct release *release, struct error *error)
 {
-    struct release *release = context;
-    release->group = group;
+    struct group *group = release->group;
     release->has_more = false;
     enum status status = group_load(group, error);
     if (status == STATUS_OK)
@@ -153,10 +152,27 @@ static enum status release_some(struct group *group, void *context, struct error
     if (status == STATUS_OK)
         status = group_save(group, error);
     if (status == STATUS_OK)
-        roster_wake(group, NULL);
+        roster_wake(group, NULL, WAKE_ALL);
     else
         roster_retire(group, error);
     return status;
+}
+
+/* Lets the members work between pieces, but stays a user, so that the group is loaded once. */
+static enum status release_in_pieces(struct group *group, void *context, struct error *error)
+{
+    struct release *release = context;
+    release->group = group;
+    do {
+        TRY(release_some(release, error));
+        pthread_mutex_unlock(&group->lock);
+        sched_yield();
+        pthread_mutex_lock(&group->lock);
+    } while (release->has_more && group->retirement.status == STATUS_OK);
+    if (!release->has_more)
+        return STATUS_OK;
+    *error = group->retirement;
+    return error->status;
 }
 
 enum status groups_release(struct store *store, const Quipu__V1__ReleaseParkedRequest *request,
@@ -167,9 +183,7 @@ enum status groups_release(struct store *store, const Quipu__V1__ReleaseParkedRe
     if (request->n_streams > MAX_RELEASED)
         return error_invalid(error, "streams", "a request names at most %d", MAX_RELEASED);
     struct release release = {.request = request};
-    do
-        TRY(change_group(store, request->group, release_some, &release, error));
-    while (release.has_more);
+    TRY(change_group(store, request->group, release_in_pieces, &release, error));
     response->released = release.count;
     return STATUS_OK;
 }

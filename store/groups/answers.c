@@ -139,7 +139,7 @@ static enum status fail(struct consumer *member, struct tracked *event, enum ver
 /* True if `event` is one that `answers_check` found in the member's hand. */
 static bool note_answer(struct consumer *member, const struct tracked *event, int64_t now_ms)
 {
-    member->has_timed_out = false;
+    member->timed_out_ms = 0;
     if (event == NULL || event->state != TRACKED_ANSWERED || !holds(member, event))
         return false;
     if (event->lane->response == member->hand.lanes->response)
@@ -192,8 +192,21 @@ enum status answers_time_out(struct consumer *member, int64_t now_ms, struct err
         if (holds(member, event) && event->lane->given_ms <= hand->since_ms)
             take_back(member, event);
     hand->since_ms = now_ms;
-    member->has_timed_out = true;
+    member->timed_out_ms = now_ms;
     return STATUS_OK;
+}
+
+/* A member that may be stuck gets one event at a time, and first leaves the others time to take
+ * what it had. */
+int64_t answers_rate_member(struct consumer *member, int64_t now_ms)
+{
+    bool is_suspect = member->timed_out_ms != 0;
+    int64_t rested_ms = member->timed_out_ms + member->ack_timeout_ms;
+    bool rests = is_suspect && member->group->member_count > 1 && now_ms < rested_ms;
+    member->capacity = is_suspect ? 1 : member->window;
+    if (rests || member->feed.is_blocked)
+        member->capacity = 0;
+    return rests ? rested_ms : INT64_MAX;
 }
 
 void answers_give_up(struct consumer *member)

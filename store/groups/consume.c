@@ -11,7 +11,7 @@ struct round {
     struct consumer *member;
     struct group *group;
     int64_t now_ms;
-    struct buffer *response;
+    struct response response;
     struct error refusal; /* of a request; its status is STATUS_OK if there is none */
     bool has_more;
     bool is_caught_up;
@@ -28,6 +28,9 @@ static enum status join(struct consumer *member, struct error *error)
     const Quipu__V1__ConsumeRequest *request = decoded;
     if (request->join == NULL)
         return error_invalid(error, "join", "must be in the first request");
+    if (request->n_acks + request->n_fails + request->n_parks + request->n_erasure_acks > 0)
+        return error_invalid(error, "join",
+                             "cannot come with answers, as nothing is delivered yet");
     return member_join(member, request->join, error) ? error_within(error, "join") : STATUS_OK;
 }
 
@@ -69,9 +72,10 @@ static void pass_erasures(struct group *group)
 static enum status deliver(struct round *round, struct error *error)
 {
     /* Erasures first: an event that is read after one no longer shows what it erased. */
-    TRY(deliver_erasures(round->member, round->response, &round->has_more, error));
+    TRY(deliver_erasures(round->member, &round->response.rest, &round->has_more, error));
     if (!round->has_more)
-        TRY(deliver_events(round->member, round->now_ms, round->response, &round->has_more, error));
+        TRY(deliver_events(round->member, round->now_ms, &round->response, &round->has_more,
+                           error));
     return STATUS_OK;
 }
 
@@ -81,18 +85,25 @@ static bool is_caught_up(const struct group *group, uint64_t head)
            group->progress.frontier >= head;
 }
 
-/* What another member would be woken for. */
+/* What another member would be woken for. The end of a back-off is not among it: whoever set that
+ * last is due then. */
 struct outlook {
-    size_t count, ready_count, member_count;
-    int64_t next_resume_ms;
+    size_t count, ready_count, member_count, capacity;
     uint64_t frontier, behind_count;
 };
 
-static struct outlook outlook_of(const struct group *group)
+static struct outlook outlook_of(const struct consumer *member)
 {
+    const struct group *group = member->group;
     return (struct outlook){group->tracker.count,     group->tracker.ready_count,
-                            group->member_count,      group->tracker.next_resume_ms,
+                            group->member_count,      member->capacity,
                             group->progress.frontier, group->progress.behind_count};
+}
+
+static void be_due_by(struct feed *feed, int64_t due_ms)
+{
+    if (due_ms < feed->due_ms)
+        feed->due_ms = due_ms;
 }
 
 static enum status work(struct round *round, struct error *error)
@@ -101,7 +112,7 @@ static enum status work(struct round *round, struct error *error)
     struct group *group = round->group;
     struct feed *feed = &member->feed;
     uint64_t head = log_head(member->store->log).position;
-    struct outlook before = outlook_of(group);
+    struct outlook before = outlook_of(member);
 
     for (struct consumer *left; (left = roster_take_dropped(group)) != NULL; member_free(left))
         answers_give_up(left);
@@ -110,19 +121,20 @@ static enum status work(struct round *round, struct error *error)
     if (stays && answers_due_ms(member) <= round->now_ms)
         TRY(answers_time_out(member, round->now_ms, error));
     tracker_resume(&group->tracker, round->now_ms);
+    feed->due_ms = answers_rate_member(member, round->now_ms);
     if (stays && !feed->is_blocked)
         TRY(deliver(round, error));
     pass_erasures(group);
     TRY(group_save(group, error));
 
-    struct outlook after = outlook_of(group);
-    if (memcmp(&before, &after, sizeof before) != 0)
-        roster_wake(group, member);
     round->is_caught_up = is_caught_up(group, head);
+    struct outlook after = outlook_of(member);
+    if (memcmp(&before, &after, sizeof before) != 0)
+        roster_wake(group, member, round->is_caught_up ? WAKE_ALL : WAKE_THOSE_WITH_ROOM);
     member->shown_unanswered = (uint32_t)member->hand.event_count;
-    feed->due_ms = answers_due_ms(member);
-    if (after.next_resume_ms != 0 && after.next_resume_ms < feed->due_ms)
-        feed->due_ms = after.next_resume_ms;
+    be_due_by(feed, answers_due_ms(member));
+    if (group->tracker.next_resume_ms != 0)
+        be_due_by(feed, group->tracker.next_resume_ms);
     return STATUS_OK;
 }
 
@@ -140,20 +152,19 @@ static enum status work_under_lock(struct round *round, struct error *error)
     return status;
 }
 
-static void finish_response(const struct round *round)
+static void finish_response(const struct round *round, struct buffer *response)
 {
     struct consumer *member = round->member;
-    if (round->response->size > 0 || member->told_confirmed != member->confirmed ||
+    if (response->size > 0 || member->told_confirmed != member->confirmed ||
         (round->is_caught_up && !member->told_caught_up) ||
         round->now_ms >= member->heartbeat_due_ms) {
         Quipu__V1__ConsumeResponse rest = QUIPU__V1__CONSUME_RESPONSE__INIT;
         rest.confirmed = member->told_confirmed = member->confirmed;
         rest.caught_up = member->told_caught_up = round->is_caught_up;
-        message_pack(&rest, round->response);
+        message_pack(&rest, response);
         member->heartbeat_due_ms = round->now_ms + member->heartbeat_ms;
     }
-    if (member->heartbeat_due_ms < member->feed.due_ms)
-        member->feed.due_ms = member->heartbeat_due_ms;
+    be_due_by(&member->feed, member->heartbeat_due_ms);
 }
 
 static enum status next(struct feed *feed, struct buffer *response, struct error *error)
@@ -162,8 +173,11 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
     if (member->group == NULL)
         TRY(join(member, error));
     uint64_t confirmed = member->confirmed;
-    struct round round = {.member = member, .group = member->group, .response = response};
-    TRY(work_under_lock(&round, error));
+    struct round round = {.member = member, .group = member->group, .response.events = response};
+    enum status status = work_under_lock(&round, error);
+    buffer_add(response, buffer_span(&round.response.rest));
+    buffer_free(&round.response.rest);
+    TRY(status);
     if (member->confirmed != confirmed || response->size > 0)
         TRY(db_sync(log_db(member->store->log), error));
     if (round.refusal.status != STATUS_OK) {
@@ -176,7 +190,7 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
     else
         feed->state = round.has_more || feed->is_blocked ? FEED_MORE : FEED_WAITING;
     if (!feed->requests_have_ended && !feed->is_blocked)
-        finish_response(&round);
+        finish_response(&round, response);
     return STATUS_OK;
 }
 

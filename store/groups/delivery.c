@@ -35,7 +35,7 @@ enum status deliver_erasures(struct consumer *member, struct buffer *response, b
 }
 
 static enum status add_event(struct cursor *cursor, const struct tracked *event,
-                             struct buffer *response, struct error *error)
+                             struct response *response, struct error *error)
 {
     const struct view *view = NULL;
     scan_skip(&cursor->scan, event->position - 1);
@@ -48,13 +48,13 @@ static enum status add_event(struct cursor *cursor, const struct tracked *event,
         Quipu__V1__Redelivery redelivery = QUIPU__V1__REDELIVERY__INIT;
         redelivery.position = event->position;
         redelivery.delivery = event->attempts.deliveries + 1U;
-        message_pack_field(REDELIVERIES_FIELD, &redelivery, response);
+        message_pack_field(REDELIVERIES_FIELD, &redelivery, &response->rest);
     }
-    return batch_add(view, response, error);
+    return batch_add(view, response->events, error);
 }
 
 static enum status add_chosen(struct consumer *member, struct tracked *const *chosen, size_t count,
-                              int64_t now_ms, struct buffer *response, struct error *error)
+                              int64_t now_ms, struct response *response, struct error *error)
 {
     struct group *group = member->group;
     struct cursor cursor =
@@ -64,8 +64,8 @@ static enum status add_chosen(struct consumer *member, struct tracked *const *ch
     member->hand.response++;
     group->is_unsaved = true;
     enum status status = STATUS_OK;
-    for (size_t i = 0; status == STATUS_OK && i < count && response->size < BATCH_TARGET_BYTES;
-         i++) {
+    for (size_t i = 0;
+         status == STATUS_OK && i < count && response->events->size < BATCH_TARGET_BYTES; i++) {
         status = add_event(&cursor, chosen[i], response, error);
         tracker_give(&group->tracker, chosen[i], &member->hand, now_ms);
     }
@@ -73,29 +73,46 @@ static enum status add_chosen(struct consumer *member, struct tracked *const *ch
     return status;
 }
 
-static size_t less_or_none(size_t total, size_t used)
+/* What the members that have room ask for, together. */
+struct demand {
+    size_t room;
+    size_t capacity;
+    size_t full_lanes; /* that the other members hold */
+};
+
+static struct demand demand_of(const struct group *group)
 {
-    return total > used ? total - used : 0;
+    struct demand demand = {0};
+    for (const struct consumer *member = group->members; member != NULL; member = member->next) {
+        demand.room += member_room(member);
+        if (member_room(member) > 0)
+            demand.capacity += member->capacity;
+        else
+            demand.full_lanes += member->hand.lane_count;
+    }
+    return demand;
 }
 
-enum status deliver_events(struct consumer *member, int64_t now_ms, struct buffer *response,
+enum status deliver_events(struct consumer *member, int64_t now_ms, struct response *response,
                            bool *has_more, struct error *error)
 {
     struct group *group = member->group;
-    struct hand *hand = &member->hand;
-    /* A member that may be stuck gets little more to be stuck with. */
-    size_t room = less_or_none(member->has_timed_out ? 1 : member->window, hand->event_count);
-    TRY(flow_take_in(group, room, has_more, error));
+    struct demand demand = demand_of(group);
+    TRY(flow_take_in(group, demand.room, has_more, error));
+    size_t room = member_room(member);
+    if (room == 0 || demand.capacity == 0)
+        return STATUS_OK;
 
-    size_t lanes = HASH_COUNT(group->tracker.lanes);
-    size_t share = (lanes + group->member_count - 1) / group->member_count;
+    /* Those with room share the streams in proportion to their windows. */
+    size_t lanes = HASH_COUNT(group->tracker.lanes) - demand.full_lanes;
+    size_t share = (lanes * member->capacity + demand.capacity - 1) / demand.capacity;
     struct buffer chosen = {0};
-    tracker_choose(&group->tracker, room, less_or_none(share, hand->lane_count), &chosen);
+    tracker_choose(&group->tracker, room, less_or_none(share, member->hand.lane_count), &chosen);
     size_t count = BUFFER_COUNT(&chosen, struct tracked *);
     enum status status = count == 0 ? STATUS_OK
                                     : add_chosen(member, BUFFER_ITEMS(&chosen, struct tracked *),
                                                  count, now_ms, response, error);
-    *has_more |= count > 0 && hand->event_count < member->window;
+    *has_more |= count > 0 && member_room(member) > 0;
     buffer_free(&chosen);
     return status;
 }

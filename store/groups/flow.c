@@ -25,8 +25,7 @@ static void drop_listed(struct aside *aside, size_t count)
 struct refill {
     struct group *group;
     size_t wanted;
-    size_t visits_left;
-    bool has_moved;
+    size_t moved; /* streams; those passed over have a lane, so there are few of them */
     bool has_stopped;
 };
 
@@ -66,8 +65,8 @@ static enum status refill_from(void *context, struct aside *aside, bool *goes_on
     struct group *group = refill->group;
     struct tracker *tracker = &group->tracker;
     size_t tracked = tracker_count_of(tracker, aside->term);
-    if (tracked <= LANE_MAX_EVENTS / 2) {
-        size_t room = smaller(LANE_MAX_EVENTS - tracked, tracker_room(tracker));
+    if (tracked <= tracker_lane_limit(tracker) / 2) {
+        size_t room = tracker_lane_limit(tracker) - tracked;
         size_t count = smaller(room, BUFFER_COUNT(&aside->events, struct run));
         for (size_t i = 0; i < count; i++)
             restore(group, aside, listed(aside)[i].first, listed(aside)[i].attempts);
@@ -75,10 +74,10 @@ static enum status refill_from(void *context, struct aside *aside, bool *goes_on
         TRY(restore_passed(group, aside, room - count, error));
         bool is_level = aside->events.size == 0 && aside->after == group->progress.frontier;
         group_set_aside(group, aside, is_level ? 0 : ASIDE_BEHIND);
-        refill->has_moved = true;
+        refill->moved++;
     }
     group->refilled_to = aside->term;
-    *goes_on = --refill->visits_left > 0 && tracker_room(tracker) > 0 &&
+    *goes_on = refill->moved < STEP_ASIDES && tracker_room(tracker) > 0 &&
                tracker->ready_count < refill->wanted;
     refill->has_stopped = !*goes_on;
     return STATUS_OK;
@@ -90,14 +89,14 @@ static enum status take_from_shelf(struct group *group, size_t wanted, bool *has
 {
     struct term start = {0};
     struct term after = group->refilled_to;
-    struct refill refill = {.group = group, .wanted = wanted, .visits_left = STEP_ASIDES};
+    struct refill refill = {.group = group, .wanted = wanted};
     TRY(group_save(group, error));
     tracker_tidy(&group->tracker);
     TRY(shelf_each_aside(&group->shelf, ASIDE_BEHIND, after, refill_from, &refill, error));
     tracker_tidy(&group->tracker);
     if (!refill.has_stopped)
         group->refilled_to = start;
-    *has_more = refill.has_moved || !term_equals(after, start);
+    *has_more = refill.moved > 0 || !term_equals(after, start);
     return STATUS_OK;
 }
 
@@ -116,7 +115,8 @@ static enum status take_entry(struct intake *intake, const struct entry *entry, 
     struct term stream = term_of(log_term_key(group->store->log), TERM_STREAM, entry->stream);
     if (term_map_find(&intake->set_aside, stream) == NULL) {
         TRY(group_get_aside(group, stream, aside, error));
-        if (aside->kind == 0 && tracker_count_of(&group->tracker, stream) < LANE_MAX_EVENTS) {
+        if (aside->kind == 0 &&
+            tracker_count_of(&group->tracker, stream) < tracker_lane_limit(&group->tracker)) {
             tracker_add(&group->tracker, entry->position, stream, (struct attempts){0});
             return STATUS_OK;
         }

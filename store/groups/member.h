@@ -29,7 +29,8 @@ struct consumer {
 
     /* Under the group's lock. */
     struct hand hand;
-    bool has_timed_out;          /* and not answered since */
+    size_t capacity;             /* how many events it is fit to hold, as of its last step */
+    int64_t timed_out_ms;        /* 0 if it has answered since */
     struct term_map overdue[2];  /* the answers it may still give for what was taken back, lately */
     uint64_t erasures_sent;      /* a position */
     struct buffer open_erasures; /* the positions of those it has not answered */
@@ -58,12 +59,32 @@ MUST_USE enum status answers_time_out(struct consumer *member, int64_t now_ms, s
 /* Takes back all that a member who has left was holding. */
 void answers_give_up(struct consumer *member);
 
-/* From delivery.c. These add to an encoded ConsumeResponse, and set `*has_more` if they could add
+/* Sets `capacity`, and returns when time alone would next change it, or INT64_MAX. */
+int64_t answers_rate_member(struct consumer *member, int64_t now_ms);
+
+static inline size_t less_or_none(size_t total, size_t used)
+{
+    return total > used ? total - used : 0;
+}
+
+/* How many more events the member would take. */
+static inline size_t member_room(const struct consumer *member)
+{
+    return less_or_none(member->capacity, member->hand.event_count);
+}
+
+/* An encoded ConsumeResponse in two parts, as clients that read events in place need them first. */
+struct response {
+    struct buffer *events;
+    struct buffer rest;
+};
+
+/* From delivery.c. These add to the response, and set `*has_more` if they could add
  * more to the next. */
 MUST_USE enum status deliver_erasures(struct consumer *member, struct buffer *response,
                                       bool *has_more, struct error *error);
 MUST_USE enum status deliver_events(struct consumer *member, int64_t now_ms,
-                                    struct buffer *response, bool *has_more, struct error *error);
+                                    struct response *response, bool *has_more, struct error *error);
 
 /* The position up to which the member has answered every erasure. */
 uint64_t member_erasures_passed(const struct consumer *member);

@@ -74,10 +74,11 @@ static void unlist(struct roster *roster, struct group *group)
     group->is_listed = false;
 }
 
-static void wake(struct group *group, const struct consumer *except)
+static void wake(struct group *group, const struct consumer *except, enum wake whom)
 {
     for (struct consumer *member = group->members; member != NULL; member = member->next)
-        if (member != except && !member->is_dropped)
+        if (member != except && !member->is_dropped &&
+            (whom == WAKE_ALL || member_room(member) > 0))
             member->feed.wake(member->feed.context);
 }
 
@@ -146,14 +147,14 @@ void roster_retire(struct group *group, const struct error *cause)
     group->retirement = *cause;
     struct roster *roster = lock_roster(group->store);
     unlist(roster, group);
-    wake(group, NULL);
+    wake(group, NULL, WAKE_ALL);
     pthread_mutex_unlock(&roster->lock);
 }
 
-void roster_wake(struct group *group, const struct consumer *except)
+void roster_wake(struct group *group, const struct consumer *except, enum wake whom)
 {
     struct roster *roster = lock_roster(group->store);
-    wake(group, except);
+    wake(group, except, whom);
     pthread_mutex_unlock(&roster->lock);
 }
 
@@ -162,7 +163,7 @@ void roster_drop(struct consumer *member)
     struct group *group = member->group;
     struct roster *roster = lock_roster(group->store);
     member->is_dropped = true;
-    wake(group, NULL);
+    wake(group, NULL, WAKE_ALL);
     end_use_and_unlock(roster, group);
 }
 

@@ -33,8 +33,13 @@ struct consumer *roster_take_dropped(struct group *group);
 /* Ends the members' calls with `cause`. */
 void roster_retire(struct group *group, const struct error *cause);
 
-/* Wakes every member but `except`, which may be NULL. */
-void roster_wake(struct group *group, const struct consumer *except);
+enum wake {
+    WAKE_ALL,
+    WAKE_THOSE_WITH_ROOM
+};
+
+/* Wakes members, but not `except`, which may be NULL. */
+void roster_wake(struct group *group, const struct consumer *except, enum wake whom);
 
 /* Afterwards `member` gets no wake, and may be freed at any moment. */
 void roster_drop(struct consumer *member);

@@ -9,10 +9,9 @@
 
 #include "store/log/term.h"
 
-/* These bound a group's memory. The rest of a stream that passes its share is set aside. */
+/* This bounds a group's memory. */
 enum {
-    TRACKER_MAX_EVENTS = 32768,
-    LANE_MAX_EVENTS = 4096
+    TRACKER_MAX_EVENTS = 32768
 };
 
 /* What one member holds. */
@@ -91,6 +90,13 @@ static inline struct tracked *tracker_end(const struct tracker *tracker)
 static inline size_t tracker_room(const struct tracker *tracker)
 {
     return TRACKER_MAX_EVENTS - tracker->count;
+}
+
+/* How many events one stream may have here; the rest of it is set aside. It shrinks with the room,
+ * so that long streams that are stuck leave some to the others. */
+static inline size_t tracker_lane_limit(const struct tracker *tracker)
+{
+    return 1 + tracker_room(tracker) / 32;
 }
 
 size_t tracker_count_of(const struct tracker *tracker, struct term stream);
