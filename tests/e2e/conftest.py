@@ -8,6 +8,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness.faults import Faults  # noqa: E402
+from harness.groups import Groups  # noqa: E402
 from harness.server import ROOT, Server, run  # noqa: E402
 from harness.store import Store  # noqa: E402
 
@@ -45,6 +46,11 @@ def server(start_server):
 @pytest.fixture
 def store(server):
     return Store(server)
+
+
+@pytest.fixture
+def groups(store):
+    return Groups(store)
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@
  *   fail-sync       syncs of the journal fail
  *   hold-key-sync   these two do the same to syncs of the key file
  *   fail-key-sync
+ *   hold-wal-sync   and these to syncs of RocksDB's write-ahead log
+ *   fail-wal-sync
  *   fail-table-sync syncs of RocksDB's tables fail
  *   clock-back      the time of day is an hour earlier
  *
@@ -69,6 +71,7 @@ static int sync_badly(long call, int file)
     take_step();
     if ((is_named(file, "*/journal/*") && holds_then_fails("hold-sync", "fail-sync")) ||
         (is_named(file, "*/keys") && holds_then_fails("hold-key-sync", "fail-key-sync")) ||
+        (is_named(file, "*/db/*.log") && holds_then_fails("hold-wal-sync", "fail-wal-sync")) ||
         (is_named(file, "*.sst") && is_on("fail-table-sync"))) {
         errno = EIO;
         return -1;
