@@ -29,6 +29,7 @@ struct generator {
     const struct load *load;
     void *client;
     struct slot *slots;
+    uint64_t *appends; /* by stream, if they are picked at random; that takes a single slot */
     struct arena arena;
 };
 
@@ -49,6 +50,8 @@ struct generator *generator_open(const struct system *system, const char *addres
     struct generator *generator = memory_new(1, sizeof *generator);
     *generator = (struct generator){system, load, .client = system->open(address, load)};
     generator->slots = arena_new(&generator->arena, load->in_flight, sizeof(struct slot));
+    if (load->is_random)
+        generator->appends = arena_new(&generator->arena, load->streams, sizeof(uint64_t));
     for (size_t i = 0; i < load->in_flight; i++) {
         generator->slots[i].operation = (struct operation){
             .slot = i,
@@ -59,9 +62,12 @@ struct generator *generator_open(const struct system *system, const char *addres
     return generator;
 }
 
-static void aim(struct target *target, uint64_t number, const struct load *load)
+static void aim(struct target *target, uint64_t number, const struct generator *generator)
 {
-    target->stream = number % load->streams;
+    const struct load *load = generator->load;
+    target->stream = (load->is_random ? events_scatter(number) : number) % load->streams;
+    uint64_t appends =
+        load->is_random ? generator->appends[target->stream]++ : number / load->streams;
     if (load->action == ACTION_LOAD)
         target->stream = target->stream * LOAD_STRIDE % load->streams;
     if (load->subjects > 0) {
@@ -71,7 +77,7 @@ static void aim(struct target *target, uint64_t number, const struct load *load)
         events_name_subject(load->first_subject + choice % load->subjects, target->subject);
     }
     target->stream += load->first_stream;
-    target->version = number / load->streams * load->events;
+    target->version = appends * load->events;
     events_name_stream(target->stream, target->name);
 }
 
@@ -80,7 +86,7 @@ static void start(struct generator *generator, struct slot *slot)
     struct operation *operation = &slot->operation;
     uint64_t number = slot->round++ * generator->load->in_flight + operation->slot;
     for (size_t i = 0; i < operation->target_count; i++)
-        aim(&operation->targets[i], number * operation->target_count + i, generator->load);
+        aim(&operation->targets[i], number * operation->target_count + i, generator);
     operation->events = 0;
     operation->last_position = 0;
     slot->started = seconds_on(CLOCK_MONOTONIC);

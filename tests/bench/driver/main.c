@@ -13,8 +13,9 @@ enum {
     KEPT_BYTES = 64 << 20
 };
 
-static const struct system *const systems[] = {&system_stubs, &system_pipeline, &system_eraser,
-                                               &system_postgres};
+static const struct system *const systems[] = {&system_stubs,  &system_pipeline,
+                                               &system_eraser, &system_subscriber,
+                                               &system_group,  &system_postgres};
 static const char *const actions[] = {[ACTION_APPEND] = "append",
                                       [ACTION_FILL] = "fill",
                                       [ACTION_LOAD] = "load",
@@ -61,9 +62,9 @@ static void report(struct measurement measurement)
 
 int main(int argc, char **argv)
 {
-    if (argc != 13)
+    if (argc != 14)
         errx(2, "usage: SYSTEM HOST:PORT ACTION IN_FLIGHT STREAMS EVENTS ROUNDS SECONDS "
-                "FIRST_STREAM SUBJECTS FIRST_SUBJECT IS_UPCAST");
+                "FIRST_STREAM SUBJECTS FIRST_SUBJECT IS_UPCAST IS_RANDOM");
     const struct system *system = parse_system(argv[1]);
     const struct load load = {.action = parse_action(argv[3]),
                               .in_flight = (size_t)parse_number(argv[4], 1),
@@ -72,7 +73,8 @@ int main(int argc, char **argv)
                               .first_stream = (uint64_t)parse_number(argv[9], 0),
                               .subjects = (uint64_t)parse_number(argv[10], 0),
                               .first_subject = (uint64_t)parse_number(argv[11], 0),
-                              .is_upcast = parse_number(argv[12], 0) > 0};
+                              .is_upcast = parse_number(argv[12], 0) > 0,
+                              .is_random = parse_number(argv[13], 0) > 0};
     if ((load.action == ACTION_ERASE) != (system == &system_eraser))
         errx(2, "%s cannot %s", system->name, actions[load.action]);
     uint64_t rounds = (uint64_t)parse_number(argv[7], 1);

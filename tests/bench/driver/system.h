@@ -21,6 +21,7 @@ struct load {
     uint64_t subjects; /* that the events are about; with 0, each payload keeps its own customer */
     uint64_t first_subject;
     bool is_upcast; /* every event that is read must have grown */
+    bool is_random; /* streams are picked at random, and not in turn */
 };
 
 /* A stream to load, or to give the events that follow `version`, if it is still at that. */
@@ -54,6 +55,8 @@ struct system {
 extern const struct system system_stubs;
 extern const struct system system_pipeline;
 extern const struct system system_eraser;
+extern const struct system system_subscriber;
+extern const struct system system_group;
 extern const struct system system_postgres;
 
 /* Checks and counts an event that a read has decoded. */

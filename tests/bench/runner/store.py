@@ -32,6 +32,7 @@ class Load:
     subjects: int = 0  # that the events are about; with 0, each payload keeps its own customer
     first_subject: int = 0
     is_upcast: int = 0  # with 1, every event that is read must have grown
+    is_random: int = 0  # with 1, streams are picked at random, and not in turn
 
 
 @dataclass(frozen=True)

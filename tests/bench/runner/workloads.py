@@ -69,10 +69,11 @@ def append(store: Store, scale: Scale, writers: int, events: int, library: bool 
     return timed
 
 
-def fill(store: Store, scale: Scale) -> None:
+def fill(store: Store, scale: Scale, is_random: bool = False) -> None:
     """Single-event appends to every stream in turn, so that no two events of one are adjacent."""
     rounds = scale.events // APPENDS_PER_FILL
-    store.drive(Load("fill", streams=scale.streams, rounds=rounds, subjects=scale.subjects))
+    each = Load("fill", streams=scale.streams, rounds=rounds, subjects=scale.subjects)
+    store.drive(replace(each, is_random=int(is_random)))
     store.restart()
 
 
@@ -94,6 +95,12 @@ def replay(store: Store, scale: Scale, upcast: tuple[str, ...] = ()) -> Phase:
         apply_schema(store, upcasters=upcasters)
         whole = replace(whole, is_upcast=int(upcast == TYPES))
     _, timed = store.drive(whole)
+    return timed
+
+
+def follow(store: Store, scale: Scale, client: str, is_random: bool) -> Phase:
+    fill(store, scale, is_random)
+    _, timed = store.drive(Load("replay", events=scale.events, seconds=scale.seconds), client)
     return timed
 
 
@@ -129,6 +136,13 @@ def erasing(events: int, twin: Workload | None = None) -> Workload:
     return Workload(f"erase-{events}", partial(erase, events=events), (QUIPU,), enrol_sealed, twin)
 
 
+def grouped(suffix: str = "", is_random: bool = False) -> Workload:
+    """A group of four against one subscription."""
+    run = partial(follow, is_random=is_random)
+    twin = Workload(f"subscribe{suffix}", partial(run, client="subscriber"), (QUIPU,))
+    return replace(twin, name=f"group-4{suffix}", run=partial(run, client="group"), twin=twin)
+
+
 APPEND_64X1 = Workload("append-64x1", partial(append, writers=64, events=1, library=True))
 APPEND_64X64 = Workload("append-64x64", partial(append, writers=64, events=64, library=True))
 LOAD_100 = Workload("load-100", partial(load, readers=8))
@@ -147,6 +161,8 @@ WORKLOADS = (
         (QUIPU,),
         twin=Workload("replay-no-upcast", replay, (QUIPU,)),
     ),
+    grouped(),
+    grouped("-random", is_random=True),
     sealed(APPEND_64X1),
     sealed(APPEND_64X64),
     sealed(LOAD_100),
