@@ -16,11 +16,9 @@ enum {
 static const struct system *const systems[] = {&system_stubs,  &system_pipeline,
                                                &system_eraser, &system_subscriber,
                                                &system_group,  &system_postgres};
-static const char *const actions[] = {[ACTION_APPEND] = "append",
-                                      [ACTION_FILL] = "fill",
-                                      [ACTION_LOAD] = "load",
-                                      [ACTION_REPLAY] = "replay",
-                                      [ACTION_ERASE] = "erase"};
+static const char *const actions[] = {
+    [ACTION_APPEND] = "append", [ACTION_FILL] = "fill",     [ACTION_LOAD] = "load",
+    [ACTION_RESUME] = "resume", [ACTION_REPLAY] = "replay", [ACTION_ERASE] = "erase"};
 
 static const struct system *parse_system(const char *name)
 {
@@ -75,7 +73,8 @@ int main(int argc, char **argv)
                               .first_subject = (uint64_t)parse_number(argv[11], 0),
                               .is_upcast = parse_number(argv[12], 0) > 0,
                               .is_random = parse_number(argv[13], 0) > 0};
-    if ((load.action == ACTION_ERASE) != (system == &system_eraser))
+    if ((load.action == ACTION_ERASE) != (system == &system_eraser) ||
+        (load.action == ACTION_RESUME && system != &system_stubs))
         errx(2, "%s cannot %s", system->name, actions[load.action]);
     uint64_t rounds = (uint64_t)parse_number(argv[7], 1);
     double seconds = parse_number(argv[8], 0);

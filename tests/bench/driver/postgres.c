@@ -175,6 +175,8 @@ static void start_statement(void *context, struct operation *operation)
     switch (client->load->action) {
     case ACTION_ERASE:
         errx(2, "postgres cannot erase");
+    case ACTION_RESUME:
+        errx(2, "postgres has no snapshots");
     case ACTION_APPEND:
         send_append(client, pg, operation->targets);
         break;

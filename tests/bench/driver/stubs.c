@@ -64,8 +64,10 @@ static void *build_read(const struct operation *operation, const struct load *lo
                         struct arena *arena)
 {
     Quipu__V1__ReadRequest *request = message_new(&quipu__v1__read_request__descriptor, arena);
-    if (load->action == ACTION_LOAD)
+    if (load->action != ACTION_REPLAY)
         request->stream = operation->targets->name;
+    if (load->action == ACTION_RESUME)
+        request->snapshot_kind = "bench";
     return request;
 }
 
@@ -116,6 +118,7 @@ static const struct method read_method = {"/quipu.v1.EventStore/Read", build_rea
 static const struct method *const methods[] = {[ACTION_APPEND] = &append_method,
                                                [ACTION_FILL] = &batch_method,
                                                [ACTION_LOAD] = &read_method,
+                                               [ACTION_RESUME] = &read_method,
                                                [ACTION_REPLAY] = &read_method};
 
 static grpc_op receive_response(struct call *call)

@@ -8,6 +8,7 @@ enum action {
     ACTION_APPEND, /* one append, answered once it is synced */
     ACTION_FILL,   /* many appends, by the system's bulk path */
     ACTION_LOAD,   /* read one stream */
+    ACTION_RESUME, /* read one stream from its snapshot of the kind "bench" */
     ACTION_REPLAY, /* read the whole store, in its global order */
     ACTION_ERASE   /* erase one subject */
 };

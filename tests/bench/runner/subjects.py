@@ -14,9 +14,11 @@ POLICIES = [
 ]
 
 
-def quipu(store: Store, *arguments: str, text: str = "") -> Any:
+def quipu(store: Store, *arguments: str, text: str = "") -> list[Any]:
+    """The lines that the command prints."""
     command = [str(BUILD / "quipu"), *arguments, "--server", store.server.address]
-    return json.loads(subprocess.check_output(command, input=text, text=True, env=ENVIRONMENT))
+    output = subprocess.check_output(command, input=text, text=True, env=ENVIRONMENT)
+    return [json.loads(line) for line in output.splitlines()]
 
 
 def apply_schema(store: Store, **document: object) -> None:
@@ -24,7 +26,7 @@ def apply_schema(store: Store, **document: object) -> None:
 
 
 def require(store: Store, what: str, count: int) -> None:
-    found = quipu(store, "info")[what]
+    found = quipu(store, "info")[0][what]
     if found != count:
         raise BenchError(f"the store has {found} {what} in place of {count}")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from .store import APPENDS_PER_FILL, Load, Phase, Store
-from .subjects import TYPES, apply_schema, enrol_plain, enrol_sealed, require
+from .subjects import TYPES, apply_schema, enrol_plain, enrol_sealed, quipu, require
 from .systems import QUIPU, SYSTEMS, System
 
 APPEND_STREAMS = 4096
@@ -13,6 +13,9 @@ WARM_UP_APPENDS = 128
 STREAM_EVENTS = 100
 BUSY_SUBJECT_EVENTS = 100_000
 BUSY_APPEND_EVENTS = 10
+LONG_STREAM_EVENTS = 100_000
+SHORT_STREAM_EVENTS = 10
+SNAPSHOT_BYTES = 1024
 UPCAST_STEPS = [
     {"op": "move", "from": "/price", "path": "/priceMinor"},
     {"op": "scale", "path": "/priceMinor", "digits": 2},
@@ -86,6 +89,27 @@ def load(store: Store, scale: Scale, readers: int) -> Phase:
     return timed
 
 
+def load_last_ten(store: Store, scale: Scale, events: int, readers: int = 8) -> Phase:
+    """Loads streams of that many events. A snapshot stands for all but the last ten."""
+    version = events - SHORT_STREAM_EVENTS
+    each = Load("append", readers, readers, SHORT_STREAM_EVENTS)
+    store.drive(replace(each, rounds=events // SHORT_STREAM_EVENTS), QUIPU.library_client)
+    if version:
+        for stream in quipu(store, "streams"):
+            save_snapshot(store, stream["stream"], version)
+    store.restart()
+    _, timed = store.drive(
+        replace(each, action="resume" if version else "load", seconds=scale.seconds)
+    )
+    return timed
+
+
+def save_snapshot(store: Store, stream: str, version: int) -> None:
+    (start,) = quipu(store, "read", stream, "--snapshot=bench", "--to-version=0")
+    options = [f"--version={version}", f"--token={start['snapshot_token']}"]
+    quipu(store, "snapshot", "save", stream, "bench", "-", *options, text="x" * SNAPSHOT_BYTES)
+
+
 def replay(store: Store, scale: Scale, upcast: tuple[str, ...] = ()) -> Phase:
     """On Quipu, the types in `upcast` have an upcaster. A peer's replay is always plain."""
     fill(store, scale)
@@ -153,6 +177,12 @@ WORKLOADS = (
     Workload("append-64x1-unary", partial(append, writers=64, events=1)),
     APPEND_64X64,
     LOAD_100,
+    Workload(
+        "load-snapshot",
+        partial(load_last_ten, events=LONG_STREAM_EVENTS),
+        (QUIPU,),
+        twin=Workload("load-10", partial(load_last_ten, events=SHORT_STREAM_EVENTS), (QUIPU,)),
+    ),
     Workload("replay", replay),
     Workload("replay-upcast", partial(replay, upcast=TYPES)),
     Workload(
