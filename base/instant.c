@@ -10,11 +10,16 @@ struct instant instant_now(void)
     return (struct instant){now.tv_sec, (int32_t)(now.tv_nsec / 1000 * 1000)};
 }
 
-int64_t monotonic_ms(void)
+int64_t monotonic_us(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+int64_t monotonic_ms(void)
+{
+    return monotonic_us() / 1000;
 }
 
 bool instant_is_valid(struct instant instant)

@@ -25,6 +25,7 @@ struct instant instant_now(void);
 
 /* Milliseconds on a clock that never jumps, for timers. */
 int64_t monotonic_ms(void);
+int64_t monotonic_us(void);
 
 bool instant_is_valid(struct instant instant);
 

@@ -11,6 +11,6 @@ add_library(
   read/batch.c read/bounds.c read/checkpoint.c read/cursor.c read/listing.c read/read.c
   read/render.c read/shape.c read/subject.c read/subscribe.c read/upcast.c
   schema/apply.c schema/proof.c schema/registry.c
-  snapshots/body.c snapshots/drop.c snapshots/load.c snapshots/rack.c snapshots/save.c
-  snapshots/subjects.c snapshots/token.c)
+  snapshots/body.c snapshots/drop.c snapshots/load.c snapshots/quick.c snapshots/rack.c
+  snapshots/save.c snapshots/subjects.c snapshots/token.c)
 target_link_libraries(quipu_store PUBLIC quipu_crypto PkgConfig::rocksdb)

@@ -28,7 +28,8 @@ struct store {
     _Atomic uint64_t schema_revision;
     _Atomic uint64_t upcaster_replaced_at; /* the position of the last such change, or 0 */
 
-    pthread_mutex_t snapshots_lock; /* for changes to them */
+    pthread_mutex_t snapshots_lock;      /* for changes to them */
+    _Atomic uint64_t quick_loads[16384]; /* see snapshots/quick.h */
 };
 
 /* A reference to the present schema. `revision` may be NULL. */

@@ -7,8 +7,13 @@
 #include "store/read/batch.h"
 #include "store/read/bounds.h"
 #include "store/read/checkpoint.h"
+#include "store/snapshots/quick.h"
 #include "store/snapshots/snapshots.h"
 #include "store/snapshots/token.h"
+
+enum {
+    QUICK_LOAD_US = 100
+};
 
 struct reading {
     struct feed feed;
@@ -74,6 +79,16 @@ static enum status bound_by_time(struct reading *reading, struct error *error)
 static bool wants_snapshot(const Quipu__V1__ReadRequest *request)
 {
     return request->snapshot_kind[0] != '\0';
+}
+
+/* True if it names a stream, perhaps a snapshot's kind, and nothing else. */
+static bool is_plain(const Quipu__V1__ReadRequest *request)
+{
+    Quipu__V1__ReadRequest plain = QUIPU__V1__READ_REQUEST__INIT;
+    plain.stream = request->stream;
+    plain.snapshot_kind = request->snapshot_kind;
+    return quipu__v1__read_request__get_packed_size(request) ==
+           quipu__v1__read_request__get_packed_size(&plain);
 }
 
 /* A snapshot stands for all of a stream's events up to some version, so the read must too. */
@@ -195,6 +210,7 @@ static enum status send_snapshot_or_events(struct reading *reading, struct buffe
     struct snapshot_wish wish = {span_text(request->stream), span_text(request->snapshot_kind),
                                  reading->cursor.scan.window.to, request->withhold_personal};
     struct snapshot snapshot = {0};
+    int64_t began_us = monotonic_us();
     unsigned loan = keys_borrow(reading->store->keys);
     enum status status = snapshot_load(reading->store, &wish, &snapshot, error);
     if (status == STATUS_OK)
@@ -202,6 +218,10 @@ static enum status send_snapshot_or_events(struct reading *reading, struct buffe
                                       : send_events(reading, response, error);
     buffer_free(&snapshot.data);
     keys_give_back(reading->store->keys, loan);
+    if (is_plain(request))
+        quick_load_note(reading->store, request, reading->start.stream_end.version,
+                        cursor_is_done(&reading->cursor) &&
+                            monotonic_us() - began_us < QUICK_LOAD_US);
     return status;
 }
 
@@ -222,13 +242,16 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
 /* The plain load of a stream that was loaded a moment ago. */
 static bool is_cached(struct store *store, const Quipu__V1__ReadRequest *request)
 {
-    Quipu__V1__ReadRequest plain = QUIPU__V1__READ_REQUEST__INIT;
-    plain.stream = request->stream;
+    if (!is_plain(request))
+        return false;
+    struct stream_cache *cache = log_stream_cache(store->log);
     struct term stream = term_of(log_term_key(store->log), TERM_STREAM, span_text(request->stream));
-    return quipu__v1__read_request__get_packed_size(request) ==
-               quipu__v1__read_request__get_packed_size(&plain) &&
-           stream_cache_has_all(log_stream_cache(store->log), stream,
-                                log_head(store->log).position);
+    uint64_t head = log_head(store->log).position;
+    if (!wants_snapshot(request))
+        return stream_cache_has_all(cache, stream, head);
+    struct posting end;
+    return stream_cache_get_end(cache, stream, head, &end) &&
+           quick_load_is_likely(store, request, end.version);
 }
 
 struct feed *read_feed(struct store *store, const Quipu__V1__ReadRequest *request,
