@@ -161,7 +161,7 @@ def test_50_streams_stay_in_order_and_at_one_member_when_one_of_three_dies(store
         for member, events in zip(members, held, strict=True):
             member.ack(events)
             done += events
-    assert versions(done) == dict.fromkeys(lanes(50), [1, 2, 3, 4, 5, 6])
+    assert versions(done) == {key: [1, 2, 3, 4, 5, 6] for key in lanes(50)}
     assert members[0].deliveries | members[1].deliveries == dict.fromkeys(positions(lost), 2)
 
 

@@ -115,7 +115,7 @@ def test_a_parked_event_holds_back_its_50000_followers_and_no_others(store, grou
     first = member.take()
     member.send(parks=[1], acks=[each.position for each in first if each.stream != "stuck-1"])
     flowed = [each for each in first if each.stream != "stuck-1"] + member.drain()
-    assert versions(flowed) == dict.fromkeys(lanes(10), list(range(1, 51)))
+    assert versions(flowed) == {key: list(range(1, 51)) for key in lanes(10)}
 
     server.kill()
     server.start()
@@ -177,7 +177,7 @@ def test_30000_parked_streams_are_listed_passed_and_released(store, groups, serv
 
     member = groups.join(window=5000)
     assert groups.release(all=True) == 30_000
-    assert versions(member.drain()) == dict.fromkeys(lanes(30_000), [1, 2])
+    assert versions(member.drain()) == {key: [1, 2] for key in lanes(30000)}
     assert groups.describe().lag_events == 0
 
 
@@ -188,7 +188,7 @@ def test_a_slow_hot_stream_does_not_starve_the_others(store, groups):
     slow = groups.join(window=10)
     held = slow.take(10)
     other = groups.join(window=5000)
-    assert versions(other.work(100)) == dict.fromkeys(lanes(100), [1])
+    assert versions(other.work(100)) == {key: [1] for key in lanes(100)}
     slow.ack(held)
     slow.send()
     slow.leave()

@@ -12,7 +12,7 @@
 
 enum {
     MEMBERS = 4,
-    WINDOW = 2000
+    WINDOW = 1000
 };
 
 static char GROUP[] = "bench";
