@@ -1,5 +1,6 @@
 #include "store/log/db.h"
 
+#include <pthread.h>
 #include <rocksdb/c.h>
 #include <stdlib.h>
 
@@ -61,6 +62,10 @@ struct db {
     rocksdb_readoptions_t *readings[READING_COUNT];
     rocksdb_readoptions_t *tables_only;
     rocksdb_writeoptions_t *writings[DURABILITY_COUNT];
+
+    pthread_mutex_t sync_lock;
+    _Atomic uint64_t syncs_begun;
+    uint64_t last_good_sync;
 };
 
 struct db_batch {
@@ -104,6 +109,7 @@ static rocksdb_options_t *common_options(char **fault)
 static struct db *db_new(void)
 {
     struct db *db = memory_new(1, sizeof *db);
+    pthread_mutex_init(&db->sync_lock, NULL);
     for (int i = 0; i < READING_COUNT; i++)
         db->readings[i] = rocksdb_readoptions_create();
     rocksdb_readoptions_set_total_order_seek(db->readings[DB_IN_BULK], true);
@@ -197,6 +203,7 @@ void db_close(struct db *db)
     rocksdb_readoptions_destroy(db->tables_only);
     for (int i = 0; i < DURABILITY_COUNT; i++)
         rocksdb_writeoptions_destroy(db->writings[i]);
+    pthread_mutex_destroy(&db->sync_lock);
     free(db);
 }
 
@@ -255,10 +262,19 @@ enum status db_write(struct db_batch *batch, enum db_durability durability, stru
     return outcome(fault, error);
 }
 
+/* Those who wait for one sync share the next. */
 enum status db_sync(struct db *db, struct error *error)
 {
     char *fault = NULL;
-    rocksdb_flush_wal(db->rocks, true, &fault);
+    uint64_t needed = db->syncs_begun + 1;
+    pthread_mutex_lock(&db->sync_lock);
+    if (db->last_good_sync < needed) {
+        uint64_t number = ++db->syncs_begun;
+        rocksdb_flush_wal(db->rocks, true, &fault);
+        if (fault == NULL)
+            db->last_good_sync = number;
+    }
+    pthread_mutex_unlock(&db->sync_lock);
     return outcome(fault, error);
 }
 

@@ -138,14 +138,19 @@ static enum status find_agreed(struct scan *scan, uint64_t rank, const struct qu
     return STATUS_OK;
 }
 
+/* Positions in a record are consecutive, so those before the window need no decoding. */
+static void skip_entries(struct scan *scan, uint64_t next_position)
+{
+    while (next_position <= scan->window.after && entry_skip(&scan->entries, &scan->entry))
+        next_position++;
+}
+
 static void take_record(struct scan *scan, const struct record *record)
 {
     scan->entries = record->entries;
     scan->covered = (struct window){record->first_position - 1, record->head.position};
-    /* Positions in a record are consecutive, so those before the window need no decoding. */
-    for (uint64_t position = record->first_position;
-         position <= scan->window.after && entry_skip(&scan->entries, &scan->entry); position++)
-        continue;
+    scan->is_whole_record = true;
+    skip_entries(scan, record->first_position);
 }
 
 static struct span cached_entries(const struct scan *scan)
@@ -225,6 +230,7 @@ static enum status load_from_log(struct scan *scan, struct error *error)
 
 static enum status load(struct scan *scan, struct error *error)
 {
+    scan->is_whole_record = false;
     if (query_needs_whole_log(scan->query))
         TRY(load_from_log(scan, error));
     else if (!load_from_cache(scan))
@@ -300,10 +306,13 @@ void scan_skip(struct scan *scan, uint64_t position)
 {
     if (position <= scan->window.after)
         return;
+    uint64_t next_position = scan->window.after + 1;
     scan->window.after = smaller(position, scan->window.to);
     scan->is_gathering = false;
     if (position >= scan->covered.to)
         scan->entries = (struct span){0};
+    else if (scan->is_whole_record)
+        skip_entries(scan, next_position);
 }
 
 void scan_rest(struct scan *scan)
