@@ -100,12 +100,6 @@ static struct outlook outlook_of(const struct consumer *member)
                             group->progress.frontier, group->progress.behind_count};
 }
 
-static void be_due_by(struct feed *feed, int64_t due_ms)
-{
-    if (due_ms < feed->due_ms)
-        feed->due_ms = due_ms;
-}
-
 static enum status work(struct round *round, struct error *error)
 {
     struct consumer *member = round->member;
@@ -132,9 +126,9 @@ static enum status work(struct round *round, struct error *error)
     if (memcmp(&before, &after, sizeof before) != 0)
         roster_wake(group, member, round->is_caught_up ? WAKE_ALL : WAKE_THOSE_WITH_ROOM);
     member->shown_unanswered = (uint32_t)member->hand.event_count;
-    be_due_by(feed, answers_due_ms(member));
+    member_be_due_by(member, answers_due_ms(member));
     if (group->tracker.next_resume_ms != 0)
-        be_due_by(feed, group->tracker.next_resume_ms);
+        member_be_due_by(member, group->tracker.next_resume_ms);
     return STATUS_OK;
 }
 
@@ -164,7 +158,7 @@ static void finish_response(const struct round *round, struct buffer *response)
         message_pack(&rest, response);
         member->heartbeat_due_ms = round->now_ms + member->heartbeat_ms;
     }
-    be_due_by(&member->feed, member->heartbeat_due_ms);
+    member_be_due_by(member, member->heartbeat_due_ms);
 }
 
 static enum status next(struct feed *feed, struct buffer *response, struct error *error)

@@ -7,7 +7,13 @@
 
 enum {
     REDELIVERIES_FIELD = 2,
-    MAX_OPEN_ERASURES = 1000
+    MAX_OPEN_ERASURES = 1000,
+    PATIENCE_MS = 20
+};
+
+/* Each response costs a sync, so they are as large as still leaves room for the largest event. */
+enum {
+    EVENTS_TARGET_BYTES = 512 * 1024
 };
 
 enum status deliver_erasures(struct consumer *member, struct buffer *response, bool *has_more,
@@ -62,10 +68,11 @@ static enum status add_chosen(struct consumer *member, struct tracked *const *ch
                     (struct window){chosen[0]->position - 1, chosen[count - 1]->position});
     cursor.shape = member->shape;
     member->hand.response++;
+    member->fed_ms = now_ms;
     group->is_unsaved = true;
     enum status status = STATUS_OK;
     for (size_t i = 0;
-         status == STATUS_OK && i < count && response->events->size < BATCH_TARGET_BYTES; i++) {
+         status == STATUS_OK && i < count && response->events->size < EVENTS_TARGET_BYTES; i++) {
         status = add_event(&cursor, chosen[i], response, error);
         tracker_give(&group->tracker, chosen[i], &member->hand, now_ms);
     }
@@ -78,12 +85,14 @@ struct demand {
     size_t room;
     size_t capacity;
     size_t full_lanes; /* that the other members hold */
+    size_t windows;    /* of all members */
 };
 
 static struct demand demand_of(const struct group *group)
 {
     struct demand demand = {0};
     for (const struct consumer *member = group->members; member != NULL; member = member->next) {
+        demand.windows += member->window;
         demand.room += member_room(member);
         if (member_room(member) > 0)
             demand.capacity += member->capacity;
@@ -93,12 +102,26 @@ static struct demand demand_of(const struct group *group)
     return demand;
 }
 
+/* With enough tracked to fill every window, what comes next mostly belongs to streams that are
+ * busy, and an answer will soon free those. So only a member that is left without work looks
+ * further. */
+static struct wanted wanted_by(struct consumer *member, struct demand demand, int64_t now_ms)
+{
+    bool is_idle = member->hand.event_count == 0 && member->group->tracker.ready_count == 0;
+    if (member_room(member) > 0) {
+        if (is_idle || now_ms >= member->fed_ms + PATIENCE_MS)
+            return (struct wanted){demand.room, TRACKER_MAX_EVENTS};
+        member_be_due_by(member, member->fed_ms + PATIENCE_MS);
+    }
+    return (struct wanted){demand.room, smaller(demand.windows, TRACKER_MAX_EVENTS)};
+}
+
 enum status deliver_events(struct consumer *member, int64_t now_ms, struct response *response,
                            bool *has_more, struct error *error)
 {
     struct group *group = member->group;
     struct demand demand = demand_of(group);
-    TRY(flow_take_in(group, demand.room, has_more, error));
+    TRY(flow_take_in(group, wanted_by(member, demand, now_ms), has_more, error));
     size_t room = member_room(member);
     if (room == 0 || demand.capacity == 0)
         return STATUS_OK;

@@ -20,11 +20,16 @@ static void drop_listed(struct aside *aside, size_t count)
         memmove(listed(aside), listed(aside) + count, aside->events.size);
 }
 
+static bool wants_more(const struct tracker *tracker, struct wanted wanted)
+{
+    return tracker->ready_count < wanted.ready_count && tracker->count < wanted.count;
+}
+
 /* From the shelf */
 
 struct refill {
     struct group *group;
-    size_t wanted;
+    struct wanted wanted;
     size_t moved; /* streams; those passed over have a lane, so there are few of them */
     bool has_stopped;
 };
@@ -66,7 +71,7 @@ static enum status refill_from(void *context, struct aside *aside, bool *goes_on
     struct tracker *tracker = &group->tracker;
     size_t tracked = tracker_count_of(tracker, aside->term);
     if (tracked <= tracker_lane_limit(tracker) / 2) {
-        size_t room = tracker_lane_limit(tracker) - tracked;
+        size_t room = smaller(tracker_lane_limit(tracker) - tracked, tracker_room(tracker));
         size_t count = smaller(room, BUFFER_COUNT(&aside->events, struct run));
         for (size_t i = 0; i < count; i++)
             restore(group, aside, listed(aside)[i].first, listed(aside)[i].attempts);
@@ -77,14 +82,13 @@ static enum status refill_from(void *context, struct aside *aside, bool *goes_on
         refill->moved++;
     }
     group->refilled_to = aside->term;
-    *goes_on = refill->moved < STEP_ASIDES && tracker_room(tracker) > 0 &&
-               tracker->ready_count < refill->wanted;
+    *goes_on = refill->moved < STEP_ASIDES && wants_more(tracker, refill->wanted);
     refill->has_stopped = !*goes_on;
     return STATUS_OK;
 }
 
 /* Goes round the streams that are behind, so that each gets its turn. */
-static enum status take_from_shelf(struct group *group, size_t wanted, bool *has_more,
+static enum status take_from_shelf(struct group *group, struct wanted wanted, bool *has_more,
                                    struct error *error)
 {
     struct term start = {0};
@@ -116,10 +120,9 @@ static enum status take_entry(struct intake *intake, const struct entry *entry, 
     if (term_map_find(&intake->set_aside, stream) == NULL) {
         TRY(group_get_aside(group, stream, aside, error));
         if (aside->kind == 0 &&
-            tracker_count_of(&group->tracker, stream) < tracker_lane_limit(&group->tracker)) {
-            tracker_add(&group->tracker, entry->position, stream, (struct attempts){0});
+            tracker_add(&group->tracker, entry->position, stream, (struct attempts){0},
+                        tracker_lane_limit(&group->tracker)))
             return STATUS_OK;
-        }
         if (aside->kind == 0) {
             aside_free(aside);
             *aside = (struct aside){.term = stream, .after = entry->position - 1};
@@ -133,12 +136,7 @@ static enum status take_entry(struct intake *intake, const struct entry *entry, 
     return STATUS_OK;
 }
 
-static bool wants_more(const struct tracker *tracker, size_t wanted)
-{
-    return tracker->ready_count < wanted && tracker_room(tracker) > 0;
-}
-
-static enum status take_from_log(struct group *group, size_t wanted, uint64_t head,
+static enum status take_from_log(struct group *group, struct wanted wanted, uint64_t head,
                                  struct error *error)
 {
     struct progress *progress = &group->progress;
@@ -158,17 +156,19 @@ static enum status take_from_log(struct group *group, size_t wanted, uint64_t he
         if (status != STATUS_OK)
             break;
         progress->frontier = scan.window.after;
-        group->is_unsaved = true;
         if (entry == NULL)
             break;
     }
+    /* What was only taken in can be taken in again, and is saved with its delivery. */
+    group->is_unsaved |= group->tracker.ready_count == 0;
     scan_rest(&scan);
     aside_free(&intake.aside);
     term_map_free(&intake.set_aside);
     return status;
 }
 
-enum status flow_take_in(struct group *group, size_t wanted, bool *has_more, struct error *error)
+enum status flow_take_in(struct group *group, struct wanted wanted, bool *has_more,
+                         struct error *error)
 {
     struct tracker *tracker = &group->tracker;
     uint64_t head = log_head(group->store->log).position;

@@ -4,9 +4,15 @@
 
 #include "store/groups/group.h"
 
-/* Does a bounded piece of work towards having `wanted` events ready, first from what is set aside
+/* Taking in stops at whichever is reached first. */
+struct wanted {
+    size_t ready_count;
+    size_t count; /* of all tracked events; at most TRACKER_MAX_EVENTS */
+};
+
+/* Does a bounded piece of work towards what is wanted, first from what is set aside
  * and then from beyond the frontier. Sets `*has_more` if another piece would get further. */
-MUST_USE enum status flow_take_in(struct group *group, size_t wanted, bool *has_more,
+MUST_USE enum status flow_take_in(struct group *group, struct wanted wanted, bool *has_more,
                                   struct error *error);
 
 /* Sets aside `event` and the rest of its stream, which no hand may hold. */

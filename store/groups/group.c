@@ -33,7 +33,7 @@ static enum status track_runs(struct group *group, struct scan *scan, struct spa
             if (entry == NULL || tracker_room(&group->tracker) == 0)
                 return record_damaged(run.last, error);
             tracker_add(&group->tracker, entry->position, term_of(key, TERM_STREAM, entry->stream),
-                        run.attempts);
+                        run.attempts, SIZE_MAX);
         }
     }
     return STATUS_OK;

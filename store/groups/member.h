@@ -30,6 +30,7 @@ struct consumer {
     /* Under the group's lock. */
     struct hand hand;
     size_t capacity;             /* how many events it is fit to hold, as of its last step */
+    int64_t fed_ms;              /* when it was last given events */
     int64_t timed_out_ms;        /* 0 if it has answered since */
     struct term_map overdue[2];  /* the answers it may still give for what was taken back, lately */
     uint64_t erasures_sent;      /* a position */
@@ -71,6 +72,12 @@ static inline size_t less_or_none(size_t total, size_t used)
 static inline size_t member_room(const struct consumer *member)
 {
     return less_or_none(member->capacity, member->hand.event_count);
+}
+
+static inline void member_be_due_by(struct consumer *member, int64_t due_ms)
+{
+    if (due_ms < member->feed.due_ms)
+        member->feed.due_ms = due_ms;
 }
 
 /* An encoded ConsumeResponse in two parts, as clients that read events in place need them first. */

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "base/memory.h"
+enum {
+    NEARBY = 32
+};
 
 static struct lane *find_lane(const struct tracker *tracker, struct term stream)
 {
@@ -20,12 +22,8 @@ static bool is_free(const struct lane *lane)
 
 void tracker_free(struct tracker *tracker)
 {
-    struct lane *lane = tracker->lanes;
     HASH_CLEAR(hh, tracker->lanes);
-    for (struct lane *next; lane != NULL; lane = next) {
-        next = lane->hh.next;
-        free(lane);
-    }
+    arena_free(&tracker->arena);
     buffer_free(&tracker->events);
 }
 
@@ -35,36 +33,50 @@ size_t tracker_count_of(const struct tracker *tracker, struct term stream)
     return lane != NULL ? lane->count : 0;
 }
 
-static void push(struct tracker *tracker, struct tracked event, struct term stream)
+static struct lane *take_spare_lane(struct tracker *tracker)
 {
-    struct lane *lane = event.lane = find_lane(tracker, stream);
+    struct lane *lane = tracker->spare_lanes;
+    if (lane == NULL)
+        return arena_allocate(&tracker->arena, sizeof *lane);
+    tracker->spare_lanes = lane->next;
+    return lane;
+}
+
+static void push(struct tracker *tracker, struct tracked event, struct lane *lane,
+                 struct term stream)
+{
     if (lane == NULL) {
-        lane = event.lane = memory_new(1, sizeof *lane);
-        lane->stream = stream;
+        lane = take_spare_lane(tracker);
+        *lane = (struct lane){.stream = stream};
         HASH_ADD_BYHASHVALUE(hh, tracker->lanes, stream, sizeof stream,
                              (unsigned)term_bucket(stream), lane);
     }
+    event.lane = lane;
     lane->count++;
     tracker->count++;
     tracker->ready_count += is_free(lane);
     *BUFFER_PUSH(&tracker->events, struct tracked) = event;
 }
 
-void tracker_add(struct tracker *tracker, uint64_t position, struct term stream,
-                 struct attempts attempts)
+bool tracker_add(struct tracker *tracker, uint64_t position, struct term stream,
+                 struct attempts attempts, size_t lane_limit)
 {
+    struct lane *lane = find_lane(tracker, stream);
+    if (lane != NULL && lane->count >= lane_limit)
+        return false;
     push(tracker,
          (struct tracked){
              .position = position, .attempts = attempts, .follows_gap = tracker->ends_in_gap},
-         stream);
+         lane, stream);
     tracker->ends_in_gap = false;
+    return true;
 }
 
 void tracker_restore(struct tracker *tracker, uint64_t position, struct term stream,
                      struct attempts attempts)
 {
     push(tracker, (struct tracked){.position = position, .attempts = attempts, .follows_gap = true},
-         stream);
+         find_lane(tracker, stream), stream);
     tracker->needs_sorting = true;
 }
 
@@ -98,9 +110,12 @@ struct tracked *tracker_find(struct tracker *tracker, uint64_t position)
     size_t count = BUFFER_COUNT(&tracker->events, struct tracked);
     if (count == 0)
         return NULL;
-    /* Answers mostly come in order. */
+    /* Answers mostly come in order, a few events apart. */
     struct tracked *events = tracker_begin(tracker);
     size_t guess = tracker->last_found + 1;
+    for (size_t end = smaller(count, guess + NEARBY);
+         guess < end && events[guess].position < position;)
+        guess++;
     struct tracked *event = guess < count && events[guess].position == position
                                 ? &events[guess]
                                 : bsearch(&(struct tracked){.position = position}, events, count,
@@ -205,5 +220,5 @@ void tracker_remove(struct tracker *tracker, struct tracked *event)
     if (lane->resume_ms != 0)
         DL_DELETE(tracker->backing_off, lane);
     HASH_DELETE(hh, tracker->lanes, lane);
-    free(lane);
+    LL_PREPEND(tracker->spare_lanes, lane);
 }

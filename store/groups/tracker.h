@@ -7,6 +7,7 @@
 
 #include <uthash.h>
 
+#include "base/arena.h"
 #include "store/log/term.h"
 
 /* This bounds a group's memory. */
@@ -66,6 +67,8 @@ struct tracker {
     size_t ready_count;   /* of those whose lanes are in no hand and do not back off */
     struct lane *lanes;
     struct lane *backing_off;
+    struct lane *spare_lanes;
+    struct arena arena;     /* of the lanes */
     int64_t next_resume_ms; /* or 0 */
     bool ends_in_gap;
     bool needs_sorting;
@@ -96,14 +99,14 @@ static inline size_t tracker_room(const struct tracker *tracker)
  * so that long streams that are stuck leave some to the others. */
 static inline size_t tracker_lane_limit(const struct tracker *tracker)
 {
-    return 1 + tracker_room(tracker) / 32;
+    return 128 + tracker_room(tracker) / 32;
 }
 
 size_t tracker_count_of(const struct tracker *tracker, struct term stream);
 
-/* Adds the group's next event. */
-void tracker_add(struct tracker *tracker, uint64_t position, struct term stream,
-                 struct attempts attempts);
+/* Adds the group's next event. False if its stream has `lane_limit` events here already. */
+bool tracker_add(struct tracker *tracker, uint64_t position, struct term stream,
+                 struct attempts attempts, size_t lane_limit);
 
 /* Notes that the group's next event is not added. */
 static inline void tracker_pass(struct tracker *tracker)
