@@ -1,4 +1,4 @@
-/* What the driver needs of a system under test. Everything runs on one thread, and any failure
+/* What the driver needs of a system under test. It is called from one thread, and any failure
  * ends the process with its cause: a run with an error in it has no figure. */
 #pragma once
 
