@@ -10,6 +10,12 @@ enum {
     LARGEST_COPY_BYTES = 4 * 1024
 };
 
+/* One in so many of a subject's postings has running totals. Each costs a look back to the last,
+ * and so does an erasure. */
+enum {
+    RUNNING_TOTALS_EVERY = 64
+};
+
 static const enum family INDEX_FAMILIES[] = {FAMILY_STREAMS, FAMILY_TERMS, FAMILY_NAMES};
 
 /* As long as a term, because RocksDB asserts that of every key where it filters by term. */
@@ -32,7 +38,8 @@ struct piece {
 /* A subject in the batch at hand. */
 struct tally {
     struct term subject;
-    struct subject_totals totals;
+    struct subject_totals in_batch;
+    struct subject_totals in_record;
     uint64_t last_position;
 };
 
@@ -44,6 +51,7 @@ struct indexer {
     struct buffer value;
 
     struct postings written;
+    uint64_t batch_start;     /* its first position, or 0 */
     struct term_map subjects; /* to one more than the number of its tally */
     struct buffer tallies;
     struct buffer changed; /* the numbers of the tallies that the record at hand has changed */
@@ -131,35 +139,46 @@ static void put_run(struct indexer *indexer, const struct run *run)
     put_posting(indexer, FAMILY_STREAMS, run->stream, buffer_span(&indexer->value));
 }
 
-static enum status tally_part(struct indexer *indexer, const struct record *record,
-                              const struct entry *entry, const struct sealed_part *part,
-                              struct error *error)
+static void tally_part(struct indexer *indexer, const struct record *record,
+                       const struct entry *entry, const struct sealed_part *part)
 {
     struct term subject = term_of(indexer->key, TERM_SUBJECT, part->subject);
     uint64_t *number = term_map_at(&indexer->subjects, subject);
     if (*number == 0) {
-        struct tally *first = BUFFER_PUSH(&indexer->tallies, struct tally);
-        *first = (struct tally){.subject = subject};
+        *BUFFER_PUSH(&indexer->tallies, struct tally) = (struct tally){.subject = subject};
         *number = BUFFER_COUNT(&indexer->tallies, struct tally);
-        TRY(postings_totals(&indexer->written, subject, record->first_position - 1, &first->totals,
-                            error));
     }
     struct tally *tally = BUFFER_ITEMS(&indexer->tallies, struct tally) + *number - 1;
     if (tally->last_position < record->first_position)
         *BUFFER_PUSH(&indexer->changed, size_t) = *number - 1;
-    tally->totals.events += part->value_count > 0 && tally->last_position != entry->position;
-    tally->totals.values += part->value_count;
+    tally->in_record.events += part->value_count > 0 && tally->last_position != entry->position;
+    tally->in_record.values += part->value_count;
     tally->last_position = entry->position;
-    return STATUS_OK;
 }
 
-static void put_tally(struct indexer *indexer, size_t number)
+static struct subject_totals sum(struct subject_totals one, struct subject_totals other)
 {
-    const struct tally *tally = BUFFER_ITEMS(&indexer->tallies, struct tally) + number;
+    return (struct subject_totals){one.events + other.events, one.values + other.values};
+}
+
+static enum status put_tally(struct indexer *indexer, const struct record *record,
+                             struct tally *tally, struct error *error)
+{
+    struct subject_totals totals = tally->in_record;
+    tally->in_batch = sum(tally->in_batch, totals);
+    tally->in_record = (struct subject_totals){0};
+    bool is_running = (tally->subject.bytes[0] ^ record->head.hash[0]) % RUNNING_TOTALS_EVERY == 0;
+    if (is_running) {
+        TRY(postings_totals(&indexer->written, tally->subject, indexer->batch_start - 1, &totals,
+                            error));
+        totals = sum(totals, tally->in_batch);
+    }
     indexer->value.size = 0;
-    wire_add_varint(&indexer->value, tally->totals.events);
-    wire_add_varint(&indexer->value, tally->totals.values);
+    wire_add_varint(&indexer->value, totals.events);
+    wire_add_varint(&indexer->value, totals.values);
+    wire_add_varint(&indexer->value, is_running);
     put_posting(indexer, FAMILY_TERMS, tally->subject, buffer_span(&indexer->value));
+    return STATUS_OK;
 }
 
 enum status indexer_apply(struct indexer *indexer, const struct record *record,
@@ -171,6 +190,8 @@ enum status indexer_apply(struct indexer *indexer, const struct record *record,
     indexer->changed.size = 0;
     indexer->record = record->head.position;
     indexer->batch = batch;
+    if (indexer->batch_start == 0)
+        indexer->batch_start = record->first_position;
     indexer->touched = touched;
 
     struct entry_terms terms = {.key = indexer->key};
@@ -186,12 +207,15 @@ enum status indexer_apply(struct indexer *indexer, const struct record *record,
             put_key(indexer, &entry);
         struct sealed_part part;
         while (sealed_next(&entry.sealed, &part))
-            TRY(tally_part(indexer, record, &entry, &part, error));
+            tally_part(indexer, record, &entry, &part);
     }
     for (size_t i = 0; i < BUFFER_COUNT(&indexer->runs, struct run); i++)
         put_run(indexer, BUFFER_ITEMS(&indexer->runs, struct run) + i);
     for (size_t i = 0; i < BUFFER_COUNT(&indexer->changed, size_t); i++)
-        put_tally(indexer, BUFFER_ITEMS(&indexer->changed, size_t)[i]);
+        TRY(put_tally(indexer, record,
+                      BUFFER_ITEMS(&indexer->tallies, struct tally) +
+                          BUFFER_ITEMS(&indexer->changed, size_t)[i],
+                      error));
     return STATUS_OK;
 }
 
@@ -200,6 +224,7 @@ void indexer_written(struct indexer *indexer)
     postings_close(&indexer->written);
     term_map_clear(&indexer->subjects);
     indexer->tallies.size = 0;
+    indexer->batch_start = 0;
 }
 
 enum status index_is_complete(struct db *db, bool *complete, struct error *error)

@@ -72,11 +72,20 @@ enum status postings_seek(struct postings *postings, struct term term, uint64_t 
 enum status postings_totals(struct postings *postings, struct term subject, uint64_t record,
                             struct subject_totals *totals, struct error *error)
 {
-    struct posting posting;
-    TRY(postings_seek(postings, subject, record, DB_BACKWARDS, &posting, error));
-    *totals = (struct subject_totals){.events = posting.version};
-    if (posting.record > 0 && !wire_read_varint(&posting.copied, &totals->values))
-        return index_damaged(error);
+    *totals = (struct subject_totals){0};
+    for (uint64_t is_running = false; !is_running;) {
+        struct posting posting;
+        uint64_t values;
+        TRY(postings_seek(postings, subject, record, DB_BACKWARDS, &posting, error));
+        if (posting.record == 0)
+            break;
+        if (!wire_read_varint(&posting.copied, &values) ||
+            !wire_read_varint(&posting.copied, &is_running))
+            return index_damaged(error);
+        totals->events += posting.version;
+        totals->values += values;
+        record = posting.record - 1;
+    }
     return STATUS_OK;
 }
 
