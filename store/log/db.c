@@ -207,6 +207,13 @@ void db_close(struct db *db)
     free(db);
 }
 
+bool db_is_healthy(struct db *db)
+{
+    uint64_t errors;
+    return rocksdb_property_int(db->rocks, "rocksdb.background-errors", &errors) == 0 &&
+           errors == 0;
+}
+
 void db_finish(struct db *db)
 {
     rocksdb_cancel_all_background_work(db->rocks, true);

@@ -26,6 +26,9 @@ MUST_USE enum status db_open_log_only(const char *path, struct db **db, struct e
 
 void db_close(struct db *db);
 
+/* False once a flush or a compaction has failed, after which writes may fail too. */
+bool db_is_healthy(struct db *db);
+
 /* Tries to write memory out to tables. Only reads and `db_close` may follow. */
 void db_finish(struct db *db);
 

@@ -17,7 +17,7 @@ enum {
 };
 enum {
     RECOVERY_BATCH_BYTES = 4 * 1024 * 1024,
-    STREAM_CACHE_BYTES = 128 * 1024 * 1024
+    STREAM_CACHE_BYTES = 192 * 1024 * 1024
 };
 
 struct log {
@@ -28,7 +28,9 @@ struct log {
     struct stream_cache *stream_cache;
 
     pthread_mutex_t head_lock;
+    pthread_cond_t head_moved;
     struct head head;
+    uint64_t promised_position;
 
     /* For the threads that commit. */
     int answered_file;
@@ -228,6 +230,7 @@ enum status log_open(const char *folder, struct log **result, struct error *erro
 {
     struct log *log = memory_new(1, sizeof *log);
     pthread_mutex_init(&log->head_lock, NULL);
+    pthread_cond_init(&log->head_moved, NULL);
     log->answered_file = -1;
     log->watches = watches_new();
     log->stream_cache = stream_cache_new(STREAM_CACHE_BYTES);
@@ -251,6 +254,7 @@ void log_close(struct log *log)
         close(log->answered_file);
     watches_free(log->watches);
     stream_cache_free(log->stream_cache);
+    pthread_cond_destroy(&log->head_moved);
     pthread_mutex_destroy(&log->head_lock);
     free(log);
 }
@@ -283,9 +287,19 @@ const struct head *log_origin(const struct log *log)
 struct head log_head(struct log *log)
 {
     pthread_mutex_lock(&log->head_lock);
+    for (uint64_t promised = log->promised_position; log->head.position < promised;)
+        pthread_cond_wait(&log->head_moved, &log->head_lock);
     struct head head = log->head;
     pthread_mutex_unlock(&log->head_lock);
     return head;
+}
+
+bool log_head_is_ready(struct log *log)
+{
+    pthread_mutex_lock(&log->head_lock);
+    bool is_ready = log->head.position >= log->promised_position;
+    pthread_mutex_unlock(&log->head_lock);
+    return is_ready;
 }
 
 enum status log_head_at(struct log *log, uint64_t position, struct head *head, struct error *error)
@@ -340,20 +354,22 @@ enum status log_seek(struct db_iterator *iterator, uint64_t position, struct rec
     return STATUS_OK;
 }
 
-enum status log_write(struct log *log, const struct records *records, struct commit *commit,
-                      struct error *error)
+void log_begin(struct log *log, const struct records *records, struct commit *commit)
 {
     commit->has_records = records->bytes.size > 0;
     commit->head = records->head;
     commit->touched.size = 0;
+    if (commit->has_records)
+        journal_add(log->journal, records);
+}
+
+enum status log_apply(struct log *log, const struct records *records, struct commit *commit,
+                      struct error *error)
+{
     struct record record;
     for (struct span bytes = buffer_span(&records->bytes); records_next(&bytes, &record);)
         TRY(put_record(log, &record, &commit->touched, error));
-    if (!commit->has_records)
-        return STATUS_OK;
-    TRY(write_batch(log, error));
-    journal_add(log->journal, records);
-    return STATUS_OK;
+    return commit->has_records ? write_batch(log, error) : STATUS_OK;
 }
 
 /* Drops the journal up to the record that ends at `position`, if RocksDB has that on disk. */
@@ -375,9 +391,17 @@ enum status log_sync(struct log *log, const struct commit *commit, struct error 
         return STATUS_OK;
     bool has_grown;
     TRY(journal_sync(log->journal, commit->head.position, &has_grown, error));
+    answered_note(log->answered_file, commit->head.position);
     while (has_grown && trim_journal(log, journal_oldest_end(log->journal)))
         continue;
     return STATUS_OK;
+}
+
+void log_promise(struct log *log, const struct commit *commit)
+{
+    pthread_mutex_lock(&log->head_lock);
+    log->promised_position = commit->head.position;
+    pthread_mutex_unlock(&log->head_lock);
 }
 
 void log_publish(struct log *log, struct commit *commit)
@@ -387,11 +411,11 @@ void log_publish(struct log *log, struct commit *commit)
     commit->has_records = false;
     const struct term *terms = BUFFER_ITEMS(&commit->touched, struct term);
     size_t count = BUFFER_COUNT(&commit->touched, struct term);
-    answered_note(log->answered_file, commit->head.position);
     stream_cache_forget_ends(log->stream_cache, terms, count, commit->head.position);
     pthread_mutex_lock(&log->head_lock);
     log->head = commit->head;
     pthread_mutex_unlock(&log->head_lock);
+    pthread_cond_broadcast(&log->head_moved);
     watches_notify(log->watches, terms, count);
 }
 

@@ -1,5 +1,5 @@
-/* The log on disk with its indexes. Any thread may read; one thread at a time commits. All but
- * `log_head` may block.
+/* The log on disk with its indexes. Any thread may read; one thread at a time commits. These may
+ * block.
  *
  * Under the key 0, before the records, the `log` family holds the store's identity:
  *
@@ -32,8 +32,12 @@ struct stream_cache *log_stream_cache(const struct log *log);
 /* The store before its first record. Its hash is the store's id. */
 const struct head *log_origin(const struct log *log);
 
-/* Everything up to the head is on disk and in every index. Readers go no further. */
+/* Everything up to the head is on disk and in every index. Readers go no further. It waits for a
+ * commit that has been answered and not yet published. */
 struct head log_head(struct log *log);
+
+/* True if `log_head` would not have had to wait. Never blocks. */
+bool log_head_is_ready(struct log *log);
 
 /* The store after the record that holds `position`, which may not lie beyond the head. */
 MUST_USE enum status log_head_at(struct log *log, uint64_t position, struct head *head,
@@ -51,21 +55,27 @@ MUST_USE enum status log_get(struct log *log, uint64_t last_position, struct db_
 MUST_USE enum status log_seek(struct db_iterator *iterator, uint64_t position,
                               struct record *record, struct error *error);
 
-/* Records on their way from being written to being seen. A zeroed one is ready; the owner frees
- * `touched`. Commits pass each of the three steps in the same order. */
+/* Records on their way from being decided to being seen: begun, then applied and synced in either
+ * order, then published. Commits pass each step in the same order. A zeroed one is ready; the owner
+ * frees `touched`. */
 struct commit {
     bool has_records;
     struct head head;
     struct buffer touched; /* their terms */
 };
 
-/* Writes closed records and their index keys, whole or not at all. No reader sees them yet, and
- * they are not durable. */
-MUST_USE enum status log_write(struct log *log, const struct records *records,
+/* Queues closed records for the journal. */
+void log_begin(struct log *log, const struct records *records, struct commit *commit);
+
+/* Gives RocksDB the records and their index keys, whole or not at all. No reader sees them yet. */
+MUST_USE enum status log_apply(struct log *log, const struct records *records,
                                struct commit *commit, struct error *error);
 
-/* Also covers the later commits that are written by now. May run beside `log_write`. */
+/* Also covers the later commits that are begun by now, and may run beside those. */
 MUST_USE enum status log_sync(struct log *log, const struct commit *commit, struct error *error);
+
+/* Makes readers wait for the commit, so that it can be answered before it is published. */
+void log_promise(struct log *log, const struct commit *commit);
 
 /* Moves the head past the records, and wakes the watches that they may match. */
 void log_publish(struct log *log, struct commit *commit);

@@ -11,6 +11,12 @@ enum {
     BUCKET_COUNT = 65536
 };
 
+/* A full cache takes one newcomer in so many. If it took all, a round of loads that is a little too
+ * large for it would push each stream out just before its turn. */
+enum {
+    ADMIT_EVERY = 16
+};
+
 struct cached {
     struct stream_prefix prefix;
     atomic_size_t references;
@@ -31,6 +37,7 @@ struct stream_cache {
     pthread_mutex_t lock;
     size_t bytes;
     size_t max_bytes;
+    size_t newcomers;
     struct cached *by_use;
     struct cached *buckets[BUCKET_COUNT];
     struct known_end ends[BUCKET_COUNT];
@@ -100,10 +107,21 @@ void stream_cache_release(const struct stream_prefix *prefix)
         free(cached);
 }
 
+static bool admits(struct stream_cache *cache, struct term stream, size_t size)
+{
+    pthread_mutex_lock(&cache->lock);
+    bool admits = cache->bytes + size <= cache->max_bytes || *link_to(cache, stream) != NULL ||
+                  ++cache->newcomers % ADMIT_EVERY == 0;
+    pthread_mutex_unlock(&cache->lock);
+    return admits;
+}
+
 void stream_cache_put(struct stream_cache *cache, struct term stream, struct span start,
                       struct span more, uint64_t record)
 {
     size_t size = start.size + more.size;
+    if (!admits(cache, stream, size))
+        return;
     struct cached *cached = memory_resize(NULL, sizeof *cached + size);
     *cached = (struct cached){{span_of(cached->bytes, size), record}, 1, .stream = stream};
     if (start.size > 0)

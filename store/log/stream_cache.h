@@ -25,7 +25,7 @@ void stream_cache_free(struct stream_cache *cache);
 const struct stream_prefix *stream_cache_get(struct stream_cache *cache, struct term stream);
 void stream_cache_release(const struct stream_prefix *prefix);
 
-/* Keeps a copy of `start` followed by `more`, which end at `record`. */
+/* May keep a copy of `start` followed by `more`, which end at `record`. */
 void stream_cache_put(struct stream_cache *cache, struct term stream, struct span start,
                       struct span more, uint64_t record);
 

@@ -86,7 +86,9 @@ bool turns_take(struct turns *turns, struct turn *turn)
     pthread_mutex_lock(&turns->lock);
     while (!may_take(turns) && !(turns->stopping && turns->first == NULL))
         pthread_cond_wait(&turns->may_take, &turns->lock);
-    *turn = (struct turn){.number = turns->started, .group = turns->first};
+    *turn = (struct turn){.number = turns->started,
+                          .group = turns->first,
+                          .has_both_stages = turns->waiting_bytes < OVERLAP_BYTES};
     if (turn->group != NULL) {
         turns->started++;
         turns->is_deciding = true;
@@ -122,7 +124,7 @@ struct turn turns_take_alone(struct turns *turns)
         pthread_cond_wait(&turns->has_finished, &turns->lock);
     turns->waiting_alone--;
     turns->is_deciding = true;
-    struct turn turn = {.number = turns->started++};
+    struct turn turn = {.number = turns->started++, .has_both_stages = true};
     pthread_mutex_unlock(&turns->lock);
     return turn;
 }
@@ -132,7 +134,7 @@ void turns_finish(struct turns *turns, const struct turn *turn)
     pthread_mutex_lock(&turns->lock);
     turns->finished++;
     turns->held_bytes -= turn->bytes;
-    if (turn->group == NULL)
+    if (turn->has_both_stages)
         turns->is_deciding = false;
     pthread_cond_broadcast(&turns->has_finished);
     unlock_and_offer(turns);

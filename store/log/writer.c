@@ -53,18 +53,26 @@ enum status writer_fail(struct writer *writer, struct error *error)
                      error->message);
 }
 
-static enum status write_decided(struct writer *writer, struct commit *commit, struct error *error)
+/* Closes what was decided. No record may reach the disk before its keys. */
+static enum status begin(struct writer *writer, struct commit *commit, struct error *error)
 {
-    enum status status = keys_sync(writer->keys, error);
-    if (status == STATUS_OK)
-        status = log_write(writer->log, decider_finish(writer->decider), commit, error);
+    const struct records *records = decider_finish(writer->decider);
+    if (keys_sync(writer->keys, error) != STATUS_OK)
+        return writer_fail(writer, error);
+    log_begin(writer->log, records, commit);
+    return STATUS_OK;
+}
+
+static enum status apply(struct writer *writer, struct commit *commit, struct error *error)
+{
+    enum status status = log_apply(writer->log, decider_finish(writer->decider), commit, error);
     decider_reset(writer->decider);
     return status == STATUS_OK ? STATUS_OK : writer_fail(writer, error);
 }
 
 /* Even a group that stores nothing rests on the one before it. */
-static enum status sync_written(struct writer *writer, const struct commit *commit,
-                                struct error *error)
+static enum status sync_begun(struct writer *writer, const struct commit *commit,
+                              struct error *error)
 {
     if (writer->failed)
         error_describe(error, STATUS_SYSTEM, "so did another at the same time");
@@ -73,36 +81,73 @@ static enum status sync_written(struct writer *writer, const struct commit *comm
     return writer_fail(writer, error);
 }
 
+static void answer(struct submission *group, const struct error *failure)
+{
+    for (struct submission *each = group, *next; each != NULL; each = next) {
+        next = each->next;
+        each->failure = failure;
+        each->done(each->context);
+    }
+}
+
 /* Returns the failure of the whole group, or NULL. */
-static const struct error *commit_group(struct committer *self)
+static const struct error *decide_group(struct committer *self)
 {
     struct writer *writer = self->writer;
-    if (writer->failed) {
-        turns_advance(writer->turns, &self->turn);
+    if (writer->failed)
         return &REFUSAL;
-    }
     struct instant now = instant_now();
     for (struct submission *each = self->turn.group; each != NULL; each = each->next)
         decider_decide(writer->decider, each, now);
-    enum status status = write_decided(writer, &self->commit, &self->failure);
-    turns_advance(writer->turns, &self->turn);
-    if (status != STATUS_OK || sync_written(writer, &self->commit, &self->failure) != STATUS_OK)
-        return &self->failure;
+    return begin(writer, &self->commit, &self->failure) == STATUS_OK ? NULL : &self->failure;
+}
+
+/* The next group is decided while this one is synced. */
+static void commit_overlapped(struct committer *self, const struct error *failure)
+{
+    struct writer *writer = self->writer;
+    if (failure == NULL && apply(writer, &self->commit, &self->failure) != STATUS_OK)
+        failure = &self->failure;
+    if (!self->turn.has_both_stages)
+        turns_advance(writer->turns, &self->turn);
+    if (failure == NULL && sync_begun(writer, &self->commit, &self->failure) != STATUS_OK)
+        failure = &self->failure;
+    if (failure == NULL)
+        log_publish(writer->log, &self->commit);
+    turns_finish(writer->turns, &self->turn);
+    answer(self->turn.group, failure);
+}
+
+/* The indexes are brought up to date while the answers travel. */
+static void commit_answering_early(struct committer *self)
+{
+    struct writer *writer = self->writer;
+    if (sync_begun(writer, &self->commit, &self->failure) != STATUS_OK) {
+        turns_finish(writer->turns, &self->turn);
+        answer(self->turn.group, &self->failure);
+        return;
+    }
+    log_promise(writer->log, &self->commit);
+    answer(self->turn.group, NULL);
+    if (apply(writer, &self->commit, &self->failure) != STATUS_OK) {
+        report(REPORT_ERROR,
+               "stopping, as reads would miss answered appends; the journal has them");
+        _Exit(EXIT_FAILURE);
+    }
     log_publish(writer->log, &self->commit);
-    return NULL;
+    turns_finish(writer->turns, &self->turn);
 }
 
 static void *run(void *context)
 {
     struct committer *self = context;
     while (turns_take(self->writer->turns, &self->turn)) {
-        const struct error *failure = commit_group(self);
-        turns_finish(self->writer->turns, &self->turn);
-        for (struct submission *each = self->turn.group, *next; each != NULL; each = next) {
-            next = each->next;
-            each->failure = failure;
-            each->done(each->context);
-        }
+        const struct error *failure = decide_group(self);
+        if (failure == NULL && self->turn.has_both_stages &&
+            db_is_healthy(log_db(self->writer->log)))
+            commit_answering_early(self);
+        else
+            commit_overlapped(self, failure);
     }
     return NULL;
 }
@@ -123,8 +168,9 @@ enum status writer_write_own(struct writer *writer, struct append *append, struc
 {
     struct submission submission = {.appends = append, .count = 1, .arena = arena};
     decider_decide(writer->decider, &submission, instant_now());
-    TRY(write_decided(writer, &writer->guest.commit, error));
-    TRY(sync_written(writer, &writer->guest.commit, error));
+    TRY(begin(writer, &writer->guest.commit, error));
+    TRY(apply(writer, &writer->guest.commit, error));
+    TRY(sync_begun(writer, &writer->guest.commit, error));
     if (append->failure == NULL)
         return STATUS_OK;
     *error = *append->failure;

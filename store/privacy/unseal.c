@@ -4,12 +4,18 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "store/privacy/memo.h"
 
 struct unsealer {
     struct keys *keys;
     unsigned loan;
     struct audience audience;
     struct slot key; /* the last one used */
+
+    /* While one stream is loaded: for the first subject in it. */
+    struct stream_cache *cache;
+    struct term stream;
+    struct memo memo;
 
     struct opened opened;
     struct buffer parts;
@@ -28,8 +34,21 @@ struct unsealer *unsealer_new(struct keys *keys, struct audience audience)
     return unsealer;
 }
 
+void unsealer_expect_stream(struct unsealer *unsealer, struct stream_cache *cache,
+                            struct term stream)
+{
+    unsealer->cache = cache;
+    unsealer->stream = stream;
+}
+
+static bool has_key_of_memo(const struct unsealer *unsealer)
+{
+    return unsealer->key.number == unsealer->memo.slot && unsealer->key.state == SLOT_LIVE;
+}
+
 void unsealer_free(struct unsealer *unsealer)
 {
+    memo_close(&unsealer->memo, has_key_of_memo(unsealer) ? &unsealer->key : NULL);
     secret_wipe(&unsealer->key, sizeof unsealer->key);
     keys_give_back(unsealer->keys, unsealer->loan);
     buffer_free(&unsealer->parts);
@@ -67,6 +86,27 @@ static enum status decide_fate(struct unsealer *unsealer, const struct entry *en
     return STATUS_OK;
 }
 
+/* With the key at hand. `*plain` lasts until the next entry. */
+static enum status open_box(struct unsealer *unsealer, const struct entry *entry,
+                            const struct sealed_part *part, struct span *plain, struct error *error)
+{
+    struct memo *memo = &unsealer->memo;
+    if (unsealer->cache != NULL && memo->slot == 0)
+        memo_open(memo, unsealer->cache, unsealer->stream, &unsealer->key);
+    uint8_t *room = buffer_extend(&unsealer->plain, part->box.size);
+    if (has_key_of_memo(unsealer) && memo_find(memo, entry->position, plain))
+        return STATUS_OK;
+
+    struct span context =
+        box_context(&unsealer->context, &unsealer->key, entry->stream, part->front);
+    if (!secret_open(&unsealer->key.key, context, part->box, room))
+        return damaged(entry, error);
+    *plain = span_of(room, part->box.size - BOX_OVERHEAD_BYTES);
+    if (has_key_of_memo(unsealer))
+        memo_add(memo, entry->position, *plain);
+    return STATUS_OK;
+}
+
 static enum status open_part(struct unsealer *unsealer, const struct entry *entry,
                              const struct sealed_part *part, struct error *error)
 {
@@ -76,14 +116,8 @@ static enum status open_part(struct unsealer *unsealer, const struct entry *entr
         (struct opened_part){hole.fate, part->subject, part->marks};
 
     struct span plain = {0};
-    if (hole.fate == FATE_SHOWN) {
-        uint8_t *room = buffer_extend(&unsealer->plain, part->box.size);
-        struct span context =
-            box_context(&unsealer->context, &unsealer->key, entry->stream, part->front);
-        if (!secret_open(&unsealer->key.key, context, part->box, room))
-            return damaged(entry, error);
-        plain = span_of(room, part->box.size - BOX_OVERHEAD_BYTES);
-    }
+    if (hole.fate == FATE_SHOWN)
+        TRY(open_box(unsealer, entry, part, &plain, error));
     for (struct span holes = part->holes; holes.size > 0;) {
         uint64_t number;
         if (!wire_read_varint(&holes, &number))

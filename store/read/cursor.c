@@ -57,6 +57,15 @@ static const struct upcast *upcast_if_old(struct cursor *cursor, const struct vi
                          READ_EVENT_MAX_BYTES);
 }
 
+static void start_unsealing(struct cursor *cursor)
+{
+    const struct scan *scan = &cursor->scan;
+    cursor->unsealer = unsealer_new(cursor->store->keys, cursor->shape.audience);
+    if (scan->prefix != NULL || scan->is_gathering)
+        unsealer_expect_stream(cursor->unsealer, log_stream_cache(scan->log),
+                               query_stream(scan->query)->term);
+}
+
 static enum status make_view(struct cursor *cursor, const struct entry *entry, struct error *error)
 {
     struct view *view = &cursor->view;
@@ -69,7 +78,7 @@ static enum status make_view(struct cursor *cursor, const struct entry *entry, s
     }
     if (entry->sealed.size > 0) {
         if (cursor->unsealer == NULL)
-            cursor->unsealer = unsealer_new(cursor->store->keys, cursor->shape.audience);
+            start_unsealing(cursor);
         TRY(unsealer_open(cursor->unsealer, entry, &view->opened, error));
     }
     const struct upcast *upcast = cursor->shape.is_raw ? NULL : upcast_if_old(cursor, view);

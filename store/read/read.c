@@ -242,7 +242,7 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
 /* The plain load of a stream that was loaded a moment ago. */
 static bool is_cached(struct store *store, const Quipu__V1__ReadRequest *request)
 {
-    if (!is_plain(request))
+    if (!is_plain(request) || !log_head_is_ready(store->log))
         return false;
     struct stream_cache *cache = log_stream_cache(store->log);
     struct term stream = term_of(log_term_key(store->log), TERM_STREAM, span_text(request->stream));

@@ -1,0 +1,60 @@
+#include "store/privacy/memo.h"
+
+/* Fewer boxes than this are quicker to open again than to seal the whole memo for. */
+enum {
+    WORTH_STORING = 8
+};
+
+static struct span context_of(const struct memo *memo)
+{
+    return span_of(&memo->name, sizeof memo->name);
+}
+
+void memo_open(struct memo *memo, struct stream_cache *cache, struct term stream,
+               const struct slot *key)
+{
+    *memo = (struct memo){.cache = cache, .name = stream, .slot = key->number};
+    for (size_t i = 0; i < sizeof key->id; i++)
+        memo->name.bytes[i] ^= key->id[i];
+    const struct stream_prefix *kept = stream_cache_get(cache, memo->name);
+    if (kept != NULL && secret_open(&key->key, context_of(memo), kept->entries,
+                                    buffer_reserve(&memo->plain, kept->entries.size))) {
+        memo->plain.size = kept->entries.size - BOX_OVERHEAD_BYTES;
+        memo->last_position = kept->record;
+    }
+    stream_cache_release(kept);
+}
+
+bool memo_find(struct memo *memo, uint64_t position, struct span *plain)
+{
+    struct span rest = span_from(buffer_span(&memo->plain), memo->read_bytes);
+    uint64_t found = 0;
+    while (found < position && wire_read_varint(&rest, &found) && found <= position &&
+           wire_read_bytes(&rest, plain))
+        memo->read_bytes = memo->plain.size - rest.size;
+    return found == position;
+}
+
+void memo_add(struct memo *memo, uint64_t position, struct span plain)
+{
+    if (position <= memo->last_position || memo->plain.size + plain.size > STREAM_PREFIX_MAX_BYTES)
+        return;
+    wire_add_varint(&memo->plain, position);
+    wire_add_bytes(&memo->plain, plain);
+    memo->read_bytes = memo->plain.size;
+    memo->last_position = position;
+    memo->added_count++;
+}
+
+void memo_close(struct memo *memo, const struct slot *key)
+{
+    if (key != NULL && memo->added_count >= WORTH_STORING) {
+        struct buffer box = {0};
+        secret_seal(&key->key, context_of(memo), buffer_span(&memo->plain),
+                    buffer_extend(&box, memo->plain.size + BOX_OVERHEAD_BYTES));
+        stream_cache_put(memo->cache, memo->name, (struct span){0}, buffer_span(&box),
+                         memo->last_position);
+        buffer_free(&box);
+    }
+    buffer_free(&memo->plain);
+}
