@@ -226,6 +226,7 @@ static void search_condition(struct log *log, struct append *append, int64_t dea
 void appending_settle(struct appending *appending)
 {
     struct submission *submission = &appending->submission;
+    log_head(appending->store->log); /* waits until what was just decided can be read */
     prepare_rest(appending);
     int64_t deadline_ms = monotonic_ms() + SETTLE_SLICE_MS;
     for (size_t i = appending->settled; i < submission->count && monotonic_ms() < deadline_ms;

@@ -132,7 +132,7 @@ def test_a_table_may_have_an_append_that_the_journal_lost(faults):
     store = faults.store
     store.append("cart-7", [event()])
     with faults.on("fail-sync"), refused("OUTCOME_UNKNOWN"):
-        store.append("cart-7", [blob(30_000)] * 4)
+        store.append("cart-7", [blob(100_000)] * 4)  # so large that it is applied before its sync
     store.server.stop()
     (segment,) = store.server.data.glob("journal/*")
     os.truncate(segment, 4096)
