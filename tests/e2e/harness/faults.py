@@ -33,8 +33,10 @@ class Faults:
     @contextmanager
     def on(self, fault):
         (self._folder / fault).touch()
-        yield
-        self.clear()
+        try:
+            yield
+        finally:
+            self.clear()
 
     def wait_for_held_sync(self):
         wait_until((self._folder / "held").exists, timeout_s=10)
@@ -66,27 +68,45 @@ def flip_middle_byte(path):
 
 
 class Proxy:
-    """Forwards one connection until it is frozen, and then keeps both ends open in silence."""
+    """Forwards connections. Freezing keeps those it has open in silence; later ones still work."""
 
     def __init__(self, address):
         host, port = address.rsplit(":", 1)
-        self._upstream = socket.create_connection((host, int(port)))
+        self._target = (host, int(port))
         self._listener = socket.create_server(("127.0.0.1", 0))
-        self._frozen = threading.Event()
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
-        self._thread = threading.Thread(target=self._forward, daemon=True)
-        self._thread.start()
+        self._lock = threading.Lock()
+        self._peers = {}
+        self._frozen = []
+        threading.Thread(target=self._run, daemon=True).start()
 
     def freeze(self):
-        self._frozen.set()
-        self._thread.join()
+        with self._lock:
+            self._frozen += self._peers
+            self._peers = {}
 
-    def _forward(self):
-        self._client, _ = self._listener.accept()
-        peer = {self._client: self._upstream, self._upstream: self._client}
+    def _run(self):
+        while True:
+            ready = select.select([self._listener, *self._peers.copy()], [], [], 0.05)[0]
+            with self._lock:
+                for source in ready:
+                    if source is self._listener:
+                        self._accept()
+                    elif source in self._peers:
+                        self._forward(source)
+
+    def _accept(self):
+        client, _ = self._listener.accept()
         with suppress(ConnectionError):
-            while not self._frozen.is_set():
-                for source in select.select(list(peer), [], [], 0.05)[0]:
-                    if not (received := source.recv(65536)):
-                        return
-                    peer[source].sendall(received)
+            upstream = socket.create_connection(self._target)
+            self._peers |= {client: upstream, upstream: client}
+
+    def _forward(self, source):
+        with suppress(ConnectionError):
+            if received := source.recv(65536):
+                self._peers[source].sendall(received)
+                return
+        other = self._peers.pop(source)
+        del self._peers[other]
+        source.close()
+        other.close()
