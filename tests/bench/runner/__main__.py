@@ -7,9 +7,11 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
+from itertools import chain
 from pathlib import Path
 from subprocess import CalledProcessError
 
+from .clients import CLIENT_WORKLOADS
 from .report import Result, summarize, table, with_ratio
 from .store import Phase, Store, fresh_store, require_disk
 from .systems import QUIPU, SYSTEMS, BenchError, System
@@ -18,10 +20,12 @@ from .workloads import FULL, QUICK, WORKLOADS, Scale, Workload
 WORKLOAD_NAMES = ", ".join(workload.name for workload in WORKLOADS)
 
 
-def workload_named(name: str) -> Workload:
-    for workload in WORKLOADS:
+def workloads_named(name: str) -> Sequence[Workload]:
+    if name == "clients":
+        return CLIENT_WORKLOADS
+    for workload in WORKLOADS + CLIENT_WORKLOADS:
         if workload.name == name or (workload.twin and workload.twin.name == name):
-            return workload
+            return [workload]
     raise argparse.ArgumentTypeError(f"{name!r} is not one of {WORKLOAD_NAMES}")
 
 
@@ -30,9 +34,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "workloads",
         nargs="*",
-        type=workload_named,
+        type=workloads_named,
         metavar="WORKLOAD",
-        help=f"any of {WORKLOAD_NAMES} (default: all)",
+        help=f"any of {WORKLOAD_NAMES} (default: all of those), or clients, or one of its rows",
     )
     parser.add_argument("--quick", action="store_true", help="one short run on a small store")
     parser.add_argument(
@@ -104,7 +108,7 @@ def main() -> None:
     results: list[Result] = []
     with ExitStack() as cleanup:
         bench = Bench(scale, parent, cleanup)
-        for workload in dict.fromkeys(arguments.workloads or WORKLOADS):
+        for workload in dict.fromkeys(chain(*arguments.workloads or [WORKLOADS])):
             systems = [
                 system
                 for system in workload.systems
