@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from .store import Phase, Store, cpu_seconds
-from .subjects import quipu_lines
+from .subjects import quipu
 from .systems import BUILD, QUIPU, BenchError
 from .workloads import Scale, Workload, fill
 
@@ -34,7 +34,7 @@ def run(store: Store, scale: Scale, name: str, via: str, action: str, in_flight:
     filled = []
     if action != "append":
         fill(store, scale)
-        filled = [line["stream"] for line in quipu_lines(store, "streams")]
+        filled = [line["stream"] for line in quipu(store, "streams")]
     command = [str(BUILD / "clients" / name / "driver"), store.server.address]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
