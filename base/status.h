@@ -32,6 +32,9 @@ enum status {
     STATUS_GROUP_DIFFERS,
     STATUS_GROUP_RESET,
     STATUS_SNAPSHOT_STALE,
+    STATUS_UNAUTHENTICATED,
+    STATUS_FORBIDDEN,
+    STATUS_DISK_FULL,
 };
 
 /* Plain data with no pointers, so it can be copied. Texts that do not fit are cut between
