@@ -282,3 +282,32 @@ def test_the_subject_index_is_rebuilt_from_the_log(store, server, start_server, 
     for person in people:
         assert copy.export_subject(person) == store.export_subject(person)
         assert copy.erase(person, dry_run=True) == store.erase(person, dry_run=True)
+
+
+def test_the_receipt_counts_over_many_commits_and_restarts(store, server):
+    for life in range(2):
+        for _ in range(200):
+            store.append("user-1", [signed_up("p-1"), signed_up("p-2")])
+        store.append("user-1", [blob(9000, personal=[mark("p-1")])] * 300)
+        assert store.erase("p-1", dry_run=True).erasure.events == 500 * (life + 1)
+        server.kill()
+        server.start()
+    assert [store.erase(subject).erasure.values for subject in ("p-1", "p-2")] == [1000, 400]
+
+
+def test_a_stream_that_is_loaded_again_and_again_stays_right_and_is_forgotten(store):
+    def loaded(**bounds):
+        return [json.loads(each.data)["email"] for each in store.read("user-1", **bounds)]
+
+    expected = []
+    for number in range(90):
+        expected.append(f"{number}@example.com")
+        subject = "other" if number % 7 == 3 else "p-1"
+        written = event(data={"email": expected[-1]}, personal=[mark(subject, "/email")])
+        store.append("user-1", [written])
+        if number % 20 == 19:
+            assert loaded(limit=25) == expected[:25]
+            assert loaded() == loaded() == expected
+    assert loaded(withhold_personal=True) == [None] * 90
+    store.erase("p-1")
+    assert loaded() == [each if n % 7 == 3 else None for n, each in enumerate(expected)]
