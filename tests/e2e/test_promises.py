@@ -3,7 +3,9 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import grpc
 import pytest
 
 from harness.faults import flip_byte, flip_middle_byte
@@ -144,6 +146,25 @@ def test_read_your_writes(store):
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(write_and_read, range(200)))
+
+
+def test_read_your_writes_when_the_answer_comes_before_the_indexes(faults):
+    store = faults.store
+    with ThreadPoolExecutor() as pool, faults.on("hold-apply"):
+        store.append("cart-7", [event()])
+        reads = [pool.submit(store.read, "cart-7"), pool.submit(store.read)]
+        time.sleep(0.3)
+    assert [positions(read.result()) for read in reads] == [[1], [1]]
+
+
+def test_read_your_writes_a_server_that_cannot_index_an_answered_append_stops(faults):
+    store = faults.store
+    with faults.on("fail-apply"):
+        with suppress(grpc.RpcError):  # it may be gone before the answer has left
+            store.append("cart-7", [event()])
+        store.server.wait(status=1)
+    store.server.start()
+    assert positions(store.read("cart-7")) == [1]
 
 
 def test_resumable_a_checkpoint_gives_exactly_the_later_events(store, server):

@@ -8,19 +8,24 @@
  *   hold-wal-sync   and these to syncs of RocksDB's write-ahead log
  *   fail-wal-sync
  *   fail-table-sync syncs of RocksDB's tables fail
+ *   hold-apply      these two do the same to writes to RocksDB
+ *   fail-apply
  *   clock-back      the time of day is an hour earlier
  *
  * With FAULTS_DIE_AT=N, the process is killed just before its Nth pwrite, sync, rename or unlink.
  */
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <rocksdb/c.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -77,6 +82,16 @@ static int sync_badly(long call, int file)
         return -1;
     }
     return (int)syscall(call, file);
+}
+
+void rocksdb_write(rocksdb_t *db, const rocksdb_writeoptions_t *options,
+                   rocksdb_writebatch_t *batch, char **errptr)
+{
+    __typeof__(rocksdb_write) *real = dlsym(RTLD_NEXT, "rocksdb_write");
+    if (holds_then_fails("hold-apply", "fail-apply"))
+        *errptr = strdup("IO error: played by the test");
+    else
+        real(db, options, batch, errptr);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
