@@ -41,3 +41,4 @@ const struct method METHODS[] = {
 };
 
 const size_t METHOD_COUNT = COUNT_OF(METHODS);
+_Static_assert(COUNT_OF(METHODS) <= MAX_METHODS, "each method needs its counters");

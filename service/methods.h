@@ -3,5 +3,9 @@
 
 #include "service/transport/call.h"
 
+enum {
+    MAX_METHODS = 64
+};
+
 extern const struct method METHODS[];
 extern const size_t METHOD_COUNT;

@@ -1,0 +1,61 @@
+#include "base/budget.h"
+
+#include <stdlib.h>
+
+/* In 32nds. What is left is for code, stacks, the key cache and the allocator's slack. */
+static const size_t SHARES[BUDGET_USE_COUNT] = {
+    [BUDGET_STREAM_CACHE] = 12, [BUDGET_BLOCK_CACHE] = 3, [BUDGET_MEMTABLES] = 7,
+    [BUDGET_WRITE_QUEUE] = 2,   [BUDGET_REQUESTS] = 3,    [BUDGET_RESPONSES] = 2,
+};
+
+enum {
+    SMALL_RESPONSE_BYTES = 4 * 1024,
+    LARGE_RESPONSE_BYTES = 64 * 1024
+};
+
+static size_t total_bytes = (size_t)512 * 1024 * 1024;
+static _Atomic size_t held_bytes;
+
+void budget_set(size_t bytes)
+{
+    total_bytes = bytes;
+}
+
+size_t budget_total_bytes(void)
+{
+    return total_bytes;
+}
+
+size_t budget_bytes(enum budget_use use)
+{
+    return total_bytes / 32 * SHARES[use];
+}
+
+void budget_hold_response(size_t size)
+{
+    held_bytes += size;
+}
+
+void budget_free_response(void *response, size_t size)
+{
+    held_bytes -= size;
+    free(response);
+}
+
+size_t budget_held_response_bytes(void)
+{
+    return held_bytes;
+}
+
+size_t budget_response_target(size_t wanted)
+{
+    return held_bytes < budget_bytes(BUDGET_RESPONSES) / 4 ? wanted : SMALL_RESPONSE_BYTES;
+}
+
+enum status budget_admit_response(size_t size, struct error *error)
+{
+    if (size < LARGE_RESPONSE_BYTES || held_bytes < budget_bytes(BUDGET_RESPONSES))
+        return STATUS_OK;
+    return error_set(error, STATUS_OVERLOADED,
+                     "too many responses are waiting for their readers; try again shortly");
+}

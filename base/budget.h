@@ -1,0 +1,34 @@
+/* How the server's memory is shared out. Memory belongs to the process, so there is one budget.
+ * Any thread. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/status.h"
+
+enum budget_use {
+    BUDGET_STREAM_CACHE,
+    BUDGET_BLOCK_CACHE,
+    BUDGET_MEMTABLES,
+    BUDGET_WRITE_QUEUE,
+    BUDGET_REQUESTS,  /* while they arrive */
+    BUDGET_RESPONSES, /* until their clients take them */
+    BUDGET_USE_COUNT
+};
+
+/* Before anything asks for its share. Without it the budget is 512 MiB. */
+void budget_set(size_t bytes);
+size_t budget_total_bytes(void);
+size_t budget_bytes(enum budget_use use);
+
+/* Counts a response from when it is handed over until `budget_free_response`, which frees it. */
+void budget_hold_response(size_t size);
+void budget_free_response(void *response, size_t size);
+size_t budget_held_response_bytes(void);
+
+/* How large to make a response: `wanted`, or little while those that wait are piling up. */
+size_t budget_response_target(size_t wanted);
+
+/* Refuses a large response, as overloaded, while those that wait have used their share up. */
+MUST_USE enum status budget_admit_response(size_t size, struct error *error);
