@@ -196,19 +196,6 @@ enum status answers_time_out(struct consumer *member, int64_t now_ms, struct err
     return STATUS_OK;
 }
 
-/* A member that may be stuck gets one event at a time, and first leaves the others time to take
- * what it had. */
-int64_t answers_rate_member(struct consumer *member, int64_t now_ms)
-{
-    bool is_suspect = member->timed_out_ms != 0;
-    int64_t rested_ms = member->timed_out_ms + member->ack_timeout_ms;
-    bool rests = is_suspect && member->group->member_count > 1 && now_ms < rested_ms;
-    member->capacity = is_suspect ? 1 : member->window;
-    if (rests || member->feed.is_blocked)
-        member->capacity = 0;
-    return rests ? rested_ms : INT64_MAX;
-}
-
 void answers_give_up(struct consumer *member)
 {
     struct tracker *tracker = &member->group->tracker;

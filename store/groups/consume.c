@@ -115,7 +115,8 @@ static enum status work(struct round *round, struct error *error)
     if (stays && answers_due_ms(member) <= round->now_ms)
         TRY(answers_time_out(member, round->now_ms, error));
     tracker_resume(&group->tracker, round->now_ms);
-    feed->due_ms = answers_rate_member(member, round->now_ms);
+    feed->due_ms = INT64_MAX;
+    deliver_set_capacity(member, round->now_ms);
     if (stays && !feed->is_blocked)
         TRY(deliver(round, error));
     pass_erasures(group);

@@ -80,6 +80,26 @@ static enum status add_chosen(struct consumer *member, struct tracked *const *ch
     return status;
 }
 
+/* A member that may be stuck gets one event at a time, and first leaves the others time to take
+ * what it had. One that has just got half a window is not topped up, as each response has a cost.
+ */
+void deliver_set_capacity(struct consumer *member, int64_t now_ms)
+{
+    bool is_suspect = member->timed_out_ms != 0;
+    int64_t rests_until_ms = 0;
+    if (is_suspect && member->group->member_count > 1)
+        rests_until_ms = member->timed_out_ms + member->ack_timeout_ms;
+    else if (2 * member->hand.event_count > member->window &&
+             member->hand.event_count < member->window)
+        rests_until_ms = member->fed_ms + PATIENCE_MS;
+
+    member->capacity = is_suspect ? 1 : member->window;
+    if (now_ms < rests_until_ms)
+        member_be_due_by(member, rests_until_ms);
+    if (now_ms < rests_until_ms || member->feed.is_blocked)
+        member->capacity = 0;
+}
+
 /* What the members that have room ask for, together. */
 struct demand {
     size_t room;
@@ -135,6 +155,7 @@ enum status deliver_events(struct consumer *member, int64_t now_ms, struct respo
     enum status status = count == 0 ? STATUS_OK
                                     : add_chosen(member, BUFFER_ITEMS(&chosen, struct tracked *),
                                                  count, now_ms, response, error);
+    deliver_set_capacity(member, now_ms);
     *has_more |= count > 0 && member_room(member) > 0;
     buffer_free(&chosen);
     return status;

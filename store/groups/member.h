@@ -60,9 +60,6 @@ MUST_USE enum status answers_time_out(struct consumer *member, int64_t now_ms, s
 /* Takes back all that a member who has left was holding. */
 void answers_give_up(struct consumer *member);
 
-/* Sets `capacity`, and returns when time alone would next change it, or INT64_MAX. */
-int64_t answers_rate_member(struct consumer *member, int64_t now_ms);
-
 static inline size_t less_or_none(size_t total, size_t used)
 {
     return total > used ? total - used : 0;
@@ -86,7 +83,10 @@ struct response {
     struct buffer rest;
 };
 
-/* From delivery.c. These add to the response, and set `*has_more` if they could add
+/* From delivery.c. Sets `capacity`, and makes the member due when time alone would raise it. */
+void deliver_set_capacity(struct consumer *member, int64_t now_ms);
+
+/* These add to the response, and set `*has_more` if they could add
  * more to the next. */
 MUST_USE enum status deliver_erasures(struct consumer *member, struct buffer *response,
                                       bool *has_more, struct error *error);
