@@ -190,6 +190,13 @@ void tracker_take_back(struct tracker *tracker, struct tracked *event)
     }
 }
 
+static void end_back_off(struct tracker *tracker, struct lane *lane)
+{
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the lane is in the list */
+    DL_DELETE(tracker->backing_off, lane);
+    lane->resume_ms = 0;
+}
+
 void tracker_resume(struct tracker *tracker, int64_t now_ms)
 {
     if (tracker->next_resume_ms == 0 || now_ms < tracker->next_resume_ms)
@@ -201,8 +208,7 @@ void tracker_resume(struct tracker *tracker, int64_t now_ms)
             expect_resume(tracker, lane);
             continue;
         }
-        DL_DELETE(tracker->backing_off, lane);
-        lane->resume_ms = 0;
+        end_back_off(tracker, lane);
         tracker->ready_count += lane->count;
     }
 }
@@ -218,7 +224,7 @@ void tracker_remove(struct tracker *tracker, struct tracked *event)
     if (--lane->count > 0)
         return;
     if (lane->resume_ms != 0)
-        DL_DELETE(tracker->backing_off, lane);
+        end_back_off(tracker, lane);
     HASH_DELETE(hh, tracker->lanes, lane);
     LL_PREPEND(tracker->spare_lanes, lane);
 }
