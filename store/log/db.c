@@ -4,6 +4,7 @@
 #include <rocksdb/c.h>
 #include <stdlib.h>
 
+#include "base/budget.h"
 #include "base/file.h"
 #include "base/memory.h"
 
@@ -47,9 +48,6 @@ static const struct {
     [FAMILY_GROUPS] = {"groups", "write_buffer_size=16M"},
 };
 
-enum {
-    CACHE_BYTES = 64 * 1024 * 1024
-};
 enum {
     PERSISTED_TIER = 2, /* RocksDB's C header has no name for it */
     READING_COUNT = DB_WITHIN_TERM + 1,
@@ -96,9 +94,11 @@ static rocksdb_options_t *common_options(char **fault)
 {
     rocksdb_options_t *defaults = rocksdb_options_create();
     rocksdb_block_based_table_options_t *table = rocksdb_block_based_options_create();
-    rocksdb_cache_t *cache = rocksdb_cache_create_lru(CACHE_BYTES);
+    rocksdb_cache_t *cache = rocksdb_cache_create_lru(budget_bytes(BUDGET_BLOCK_CACHE));
     rocksdb_block_based_options_set_block_cache(table, cache);
     rocksdb_options_set_block_based_table_factory(defaults, table);
+    /* Half, as one set of memtables fills while another is flushed. */
+    rocksdb_options_set_db_write_buffer_size(defaults, budget_bytes(BUDGET_MEMTABLES) / 2);
     rocksdb_options_t *options = options_with(defaults, DATABASE_OPTIONS, fault);
     rocksdb_cache_destroy(cache);
     rocksdb_block_based_options_destroy(table);

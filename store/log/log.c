@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/budget.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/report.h"
@@ -16,8 +17,7 @@ enum {
     IDENTITY_BYTES = 8 + HASH_BYTES + sizeof(struct term_key)
 };
 enum {
-    RECOVERY_BATCH_BYTES = 4 * 1024 * 1024,
-    STREAM_CACHE_BYTES = 192 * 1024 * 1024
+    RECOVERY_BATCH_BYTES = 4 * 1024 * 1024
 };
 
 struct log {
@@ -233,7 +233,7 @@ enum status log_open(const char *folder, struct log **result, struct error *erro
     pthread_cond_init(&log->head_moved, NULL);
     log->answered_file = -1;
     log->watches = watches_new();
-    log->stream_cache = stream_cache_new(STREAM_CACHE_BYTES);
+    log->stream_cache = stream_cache_new(budget_bytes(BUDGET_STREAM_CACHE));
 
     char *path = file_path(folder, "db");
     enum status status = recover(log, folder, path, error);
