@@ -4,10 +4,12 @@
 #include <stdlib.h>
 #include <utlist.h>
 
+#include "base/budget.h"
 #include "base/failure.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/report.h"
+#include "service/counters.h"
 #include "service/transport/loop.h"
 
 enum {
@@ -58,7 +60,8 @@ static size_t add_message(struct call *call, struct buffer *message, grpc_op *op
 {
     if (message == NULL)
         return 0;
-    grpc_slice slice = grpc_slice_new(message->data, message->size, free);
+    budget_hold_response(message->size);
+    grpc_slice slice = grpc_slice_new_with_len(message->data, message->size, budget_free_response);
     *message = (struct buffer){0};
     call->outgoing = grpc_raw_byte_buffer_create(&slice, 1);
     grpc_slice_unref(slice);
@@ -334,11 +337,16 @@ void call_begin(struct call *call)
 {
     struct service *service = call_service(call);
     DL_APPEND(call->loop->calls, call);
+    call->began_us = monotonic_us();
     uint32_t open_calls = ++service->open_calls;
     call->method = find_method(service, call->details.method);
     if (call->method == NULL) {
         call_fail(call, &(struct error){.status = STATUS_UNKNOWN_METHOD,
                                         .message = "the server has no such method"});
+    } else if (service->store == NULL &&
+               !span_starts_with(span_text(call->method->path), span_text("/grpc.health."))) {
+        call_fail(call, &(struct error){.status = STATUS_UNAVAILABLE,
+                                        .message = "the server is starting"});
     } else if (open_calls > MAX_OPEN_CALLS) {
         call_fail(call, &(struct error){.status = STATUS_OVERLOADED,
                                         .message = "too many calls are open; try again shortly"});
@@ -347,6 +355,13 @@ void call_begin(struct call *call)
         start(call, &op, add_close_watch(call, &op), &call->closed);
     }
     call_receive(call);
+}
+
+static unsigned final_code(const struct call *call)
+{
+    if (call->failure != NULL)
+        return (unsigned)call->failure->code;
+    return call->cancelled ? GRPC_STATUS_CANCELLED : GRPC_STATUS_OK;
 }
 
 void call_free_if_done(struct call *call)
@@ -362,6 +377,7 @@ void call_free_if_done(struct call *call)
     struct service *service = call_service(call);
     bool was_accepted = call->grpc != NULL;
     if (was_accepted) {
+        counters_note_call(call->method, final_code(call), call->began_us);
         DL_DELETE(call->loop->calls, call);
         grpc_call_unref(call->grpc);
     }

@@ -30,7 +30,7 @@ struct method {
 
 /* What handlers work with. */
 struct service {
-    struct store *store;
+    struct store *_Atomic store; /* NULL until it has recovered */
     const struct method *methods;
     size_t method_count;
     struct instant started_at;

@@ -35,6 +35,7 @@ struct call {
     grpc_call_details details;
     grpc_metadata_array metadata;
     struct arena arena;
+    int64_t began_us;
 
     unsigned under_way; /* operations whose completions have yet to come, but for a wake's */
     struct operation accepted, received, sent, finished, closed, resumed, woken;

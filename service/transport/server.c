@@ -8,6 +8,7 @@
 #include <grpc/credentials.h>
 #endif
 
+#include "base/budget.h"
 #include "base/memory.h"
 #include "service/transport/loop.h"
 
@@ -56,7 +57,12 @@ static size_t core_count(void)
 
 static grpc_server *create(const struct server_settings *settings)
 {
+    grpc_resource_quota *quota = grpc_resource_quota_create("quipu");
+    grpc_resource_quota_resize(quota, budget_bytes(BUDGET_REQUESTS));
     grpc_arg args[] = {
+        {.type = GRPC_ARG_POINTER,
+         .key = GRPC_ARG_RESOURCE_QUOTA,
+         .value.pointer = {quota, grpc_resource_quota_arg_vtable()}},
         /* Otherwise a second server would silently share the port. */
         SETTING(GRPC_ARG_ALLOW_REUSEPORT, 0),
         SETTING(GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, TRANSPORT_MAX_BYTES),
@@ -71,7 +77,9 @@ static grpc_server *create(const struct server_settings *settings)
         SETTING(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0),
         SETTING(GRPC_ARG_ENABLE_CHANNELZ, 0),
     };
-    return grpc_server_create(&(grpc_channel_args){COUNT_OF(args), args}, NULL);
+    grpc_server *server = grpc_server_create(&(grpc_channel_args){COUNT_OF(args), args}, NULL);
+    grpc_resource_quota_unref(quota);
+    return server;
 }
 
 static void destroy(struct server *server)
