@@ -8,7 +8,9 @@ import {
   type ChannelCredentials,
   Client,
   type ClientOptions,
+  type ClientReadableStream,
   type ClientUnaryCall,
+  type handleServerStreamingCall,
   type handleUnaryCall,
   makeGenericClientConstructor,
   type Metadata,
@@ -53,6 +55,83 @@ export interface InfoResponse {
   erasures: bigint;
   /** How often the schema has changed. */
   schemaRevision: bigint;
+}
+
+/** Asks for a backup. */
+export interface BackupRequest {
+}
+
+/** How far a backup has got. The last response, and no other, has the generation. */
+export interface BackupResponse {
+  /** How much of `bytes_to_copy` is done. */
+  copiedBytes: bigint;
+  /** The size of the files that the backup folder did not have yet. */
+  bytesToCopy: bigint;
+  /** The backup folder, on the server. */
+  folder: string;
+  /** The new generation, once it is on disk. */
+  generation: Generation | undefined;
+}
+
+/** The store at one moment, in a backup folder. */
+export interface Generation {
+  /** What `quipud restore --generation` takes. Later ones have higher numbers. */
+  number: bigint;
+  /** That moment. */
+  takenAt:
+    | Timestamp
+    | undefined;
+  /** Its last position. */
+  head: bigint;
+  /** The checkpoint at that position. */
+  checkpoint: string;
+  /** The size of its files, including those that it shares with other generations. */
+  sizeBytes: bigint;
+}
+
+/** Asks for the store to be checked. */
+export interface VerifyRequest {
+  /**
+   * A checkpoint that was noted earlier, or empty. Unless the history up to there is unchanged, the
+   * call fails with REASON_HISTORY_CHANGED or REASON_DAMAGED.
+   */
+  checkpoint: string;
+}
+
+/** How far a check has got. Only the last response of one that found no problem has a result. */
+export interface VerifyResponse {
+  /** How many positions of the log have been checked. */
+  position: bigint;
+  /** How many there are to check. */
+  head: bigint;
+  /** An estimate of the share of all the work that is done, in thousandths. */
+  permille: number;
+  /** What was found since the response before. A call lists at most 100. */
+  problems: Problem[];
+  /** What was found to be sound. */
+  result: VerifyResult | undefined;
+}
+
+/** Damage that a check found. */
+export interface Problem {
+  /** Where: "log", "streams", "terms", "names", "groups", "snapshots" or "keys". */
+  part: string;
+  /** The first position that it may concern; 0 if it concerns none. */
+  firstPosition: bigint;
+  /** The last such position. */
+  lastPosition: bigint;
+  /** What is wrong, for people. */
+  message: string;
+}
+
+/** A store without damage. */
+export interface VerifyResult {
+  /** The checkpoint at the head that was checked. Keep it elsewhere, for a later check. */
+  checkpoint: string;
+  /** How many entries of the indexes agree with the log. */
+  indexEntries: bigint;
+  /** How many subjects' keys and tombstones are sound. */
+  keys: bigint;
 }
 
 function createBaseInfoRequest(): InfoRequest {
@@ -396,6 +475,702 @@ export const InfoResponse: MessageFns<InfoResponse> = {
   },
 };
 
+function createBaseBackupRequest(): BackupRequest {
+  return {};
+}
+
+export const BackupRequest: MessageFns<BackupRequest> = {
+  encode(_: BackupRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): BackupRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseBackupRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(_: any): BackupRequest {
+    return {};
+  },
+
+  create(base?: DeepPartial<BackupRequest>): BackupRequest {
+    return BackupRequest.fromPartial(base ?? {});
+  },
+  fromPartial(_: DeepPartial<BackupRequest>): BackupRequest {
+    const message = createBaseBackupRequest();
+    return message;
+  },
+};
+
+function createBaseBackupResponse(): BackupResponse {
+  return { copiedBytes: 0n, bytesToCopy: 0n, folder: "", generation: undefined };
+}
+
+export const BackupResponse: MessageFns<BackupResponse> = {
+  encode(message: BackupResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.copiedBytes !== 0n) {
+      if (BigInt.asUintN(64, message.copiedBytes) !== message.copiedBytes) {
+        throw new globalThis.Error("value provided for field message.copiedBytes of type uint64 too large");
+      }
+      writer.uint32(8).uint64(message.copiedBytes);
+    }
+    if (message.bytesToCopy !== 0n) {
+      if (BigInt.asUintN(64, message.bytesToCopy) !== message.bytesToCopy) {
+        throw new globalThis.Error("value provided for field message.bytesToCopy of type uint64 too large");
+      }
+      writer.uint32(16).uint64(message.bytesToCopy);
+    }
+    if (message.folder !== "") {
+      writer.uint32(26).string(message.folder);
+    }
+    if (message.generation !== undefined) {
+      Generation.encode(message.generation, writer.uint32(34).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): BackupResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseBackupResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.copiedBytes = reader.uint64() as bigint;
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.bytesToCopy = reader.uint64() as bigint;
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.folder = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.generation = Generation.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): BackupResponse {
+    return {
+      copiedBytes: isSet(object.copiedBytes)
+        ? BigInt(object.copiedBytes)
+        : isSet(object.copied_bytes)
+        ? BigInt(object.copied_bytes)
+        : 0n,
+      bytesToCopy: isSet(object.bytesToCopy)
+        ? BigInt(object.bytesToCopy)
+        : isSet(object.bytes_to_copy)
+        ? BigInt(object.bytes_to_copy)
+        : 0n,
+      folder: isSet(object.folder) ? globalThis.String(object.folder) : "",
+      generation: isSet(object.generation) ? Generation.fromJSON(object.generation) : undefined,
+    };
+  },
+
+  create(base?: DeepPartial<BackupResponse>): BackupResponse {
+    return BackupResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<BackupResponse>): BackupResponse {
+    const message = createBaseBackupResponse();
+    message.copiedBytes = (object.copiedBytes !== undefined && object.copiedBytes !== null)
+      ? BigInt(object.copiedBytes)
+      : 0n;
+    message.bytesToCopy = (object.bytesToCopy !== undefined && object.bytesToCopy !== null)
+      ? BigInt(object.bytesToCopy)
+      : 0n;
+    message.folder = object.folder ?? "";
+    message.generation = (object.generation !== undefined && object.generation !== null)
+      ? Generation.fromPartial(object.generation)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseGeneration(): Generation {
+  return { number: 0n, takenAt: undefined, head: 0n, checkpoint: "", sizeBytes: 0n };
+}
+
+export const Generation: MessageFns<Generation> = {
+  encode(message: Generation, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.number !== 0n) {
+      if (BigInt.asUintN(64, message.number) !== message.number) {
+        throw new globalThis.Error("value provided for field message.number of type uint64 too large");
+      }
+      writer.uint32(8).uint64(message.number);
+    }
+    if (message.takenAt !== undefined) {
+      Timestamp.encode(message.takenAt, writer.uint32(18).fork()).join();
+    }
+    if (message.head !== 0n) {
+      if (BigInt.asUintN(64, message.head) !== message.head) {
+        throw new globalThis.Error("value provided for field message.head of type uint64 too large");
+      }
+      writer.uint32(24).uint64(message.head);
+    }
+    if (message.checkpoint !== "") {
+      writer.uint32(34).string(message.checkpoint);
+    }
+    if (message.sizeBytes !== 0n) {
+      if (BigInt.asUintN(64, message.sizeBytes) !== message.sizeBytes) {
+        throw new globalThis.Error("value provided for field message.sizeBytes of type uint64 too large");
+      }
+      writer.uint32(40).uint64(message.sizeBytes);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Generation {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGeneration();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.number = reader.uint64() as bigint;
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.takenAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.head = reader.uint64() as bigint;
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.checkpoint = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.sizeBytes = reader.uint64() as bigint;
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Generation {
+    return {
+      number: isSet(object.number) ? BigInt(object.number) : 0n,
+      takenAt: isSet(object.takenAt)
+        ? fromJsonTimestamp(object.takenAt)
+        : isSet(object.taken_at)
+        ? fromJsonTimestamp(object.taken_at)
+        : undefined,
+      head: isSet(object.head) ? BigInt(object.head) : 0n,
+      checkpoint: isSet(object.checkpoint) ? globalThis.String(object.checkpoint) : "",
+      sizeBytes: isSet(object.sizeBytes)
+        ? BigInt(object.sizeBytes)
+        : isSet(object.size_bytes)
+        ? BigInt(object.size_bytes)
+        : 0n,
+    };
+  },
+
+  create(base?: DeepPartial<Generation>): Generation {
+    return Generation.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Generation>): Generation {
+    const message = createBaseGeneration();
+    message.number = (object.number !== undefined && object.number !== null) ? BigInt(object.number) : 0n;
+    message.takenAt = (object.takenAt !== undefined && object.takenAt !== null)
+      ? Timestamp.fromPartial(object.takenAt)
+      : undefined;
+    message.head = (object.head !== undefined && object.head !== null) ? BigInt(object.head) : 0n;
+    message.checkpoint = object.checkpoint ?? "";
+    message.sizeBytes = (object.sizeBytes !== undefined && object.sizeBytes !== null) ? BigInt(object.sizeBytes) : 0n;
+    return message;
+  },
+};
+
+function createBaseVerifyRequest(): VerifyRequest {
+  return { checkpoint: "" };
+}
+
+export const VerifyRequest: MessageFns<VerifyRequest> = {
+  encode(message: VerifyRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.checkpoint !== "") {
+      writer.uint32(10).string(message.checkpoint);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): VerifyRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseVerifyRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.checkpoint = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): VerifyRequest {
+    return { checkpoint: isSet(object.checkpoint) ? globalThis.String(object.checkpoint) : "" };
+  },
+
+  create(base?: DeepPartial<VerifyRequest>): VerifyRequest {
+    return VerifyRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<VerifyRequest>): VerifyRequest {
+    const message = createBaseVerifyRequest();
+    message.checkpoint = object.checkpoint ?? "";
+    return message;
+  },
+};
+
+function createBaseVerifyResponse(): VerifyResponse {
+  return { position: 0n, head: 0n, permille: 0, problems: [], result: undefined };
+}
+
+export const VerifyResponse: MessageFns<VerifyResponse> = {
+  encode(message: VerifyResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.position !== 0n) {
+      if (BigInt.asUintN(64, message.position) !== message.position) {
+        throw new globalThis.Error("value provided for field message.position of type uint64 too large");
+      }
+      writer.uint32(8).uint64(message.position);
+    }
+    if (message.head !== 0n) {
+      if (BigInt.asUintN(64, message.head) !== message.head) {
+        throw new globalThis.Error("value provided for field message.head of type uint64 too large");
+      }
+      writer.uint32(16).uint64(message.head);
+    }
+    if (message.permille !== 0) {
+      writer.uint32(24).uint32(message.permille);
+    }
+    for (const v of message.problems) {
+      Problem.encode(v!, writer.uint32(34).fork()).join();
+    }
+    if (message.result !== undefined) {
+      VerifyResult.encode(message.result, writer.uint32(42).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): VerifyResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseVerifyResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.position = reader.uint64() as bigint;
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.head = reader.uint64() as bigint;
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.permille = reader.uint32();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.problems.push(Problem.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.result = VerifyResult.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): VerifyResponse {
+    return {
+      position: isSet(object.position) ? BigInt(object.position) : 0n,
+      head: isSet(object.head) ? BigInt(object.head) : 0n,
+      permille: isSet(object.permille) ? globalThis.Number(object.permille) : 0,
+      problems: globalThis.Array.isArray(object?.problems) ? object.problems.map((e: any) => Problem.fromJSON(e)) : [],
+      result: isSet(object.result) ? VerifyResult.fromJSON(object.result) : undefined,
+    };
+  },
+
+  create(base?: DeepPartial<VerifyResponse>): VerifyResponse {
+    return VerifyResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<VerifyResponse>): VerifyResponse {
+    const message = createBaseVerifyResponse();
+    message.position = (object.position !== undefined && object.position !== null) ? BigInt(object.position) : 0n;
+    message.head = (object.head !== undefined && object.head !== null) ? BigInt(object.head) : 0n;
+    message.permille = object.permille ?? 0;
+    message.problems = object.problems?.map((e) => Problem.fromPartial(e)) || [];
+    message.result = (object.result !== undefined && object.result !== null)
+      ? VerifyResult.fromPartial(object.result)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseProblem(): Problem {
+  return { part: "", firstPosition: 0n, lastPosition: 0n, message: "" };
+}
+
+export const Problem: MessageFns<Problem> = {
+  encode(message: Problem, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.part !== "") {
+      writer.uint32(10).string(message.part);
+    }
+    if (message.firstPosition !== 0n) {
+      if (BigInt.asUintN(64, message.firstPosition) !== message.firstPosition) {
+        throw new globalThis.Error("value provided for field message.firstPosition of type uint64 too large");
+      }
+      writer.uint32(16).uint64(message.firstPosition);
+    }
+    if (message.lastPosition !== 0n) {
+      if (BigInt.asUintN(64, message.lastPosition) !== message.lastPosition) {
+        throw new globalThis.Error("value provided for field message.lastPosition of type uint64 too large");
+      }
+      writer.uint32(24).uint64(message.lastPosition);
+    }
+    if (message.message !== "") {
+      writer.uint32(34).string(message.message);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Problem {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseProblem();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.part = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.firstPosition = reader.uint64() as bigint;
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.lastPosition = reader.uint64() as bigint;
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.message = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Problem {
+    return {
+      part: isSet(object.part) ? globalThis.String(object.part) : "",
+      firstPosition: isSet(object.firstPosition)
+        ? BigInt(object.firstPosition)
+        : isSet(object.first_position)
+        ? BigInt(object.first_position)
+        : 0n,
+      lastPosition: isSet(object.lastPosition)
+        ? BigInt(object.lastPosition)
+        : isSet(object.last_position)
+        ? BigInt(object.last_position)
+        : 0n,
+      message: isSet(object.message) ? globalThis.String(object.message) : "",
+    };
+  },
+
+  create(base?: DeepPartial<Problem>): Problem {
+    return Problem.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Problem>): Problem {
+    const message = createBaseProblem();
+    message.part = object.part ?? "";
+    message.firstPosition = (object.firstPosition !== undefined && object.firstPosition !== null)
+      ? BigInt(object.firstPosition)
+      : 0n;
+    message.lastPosition = (object.lastPosition !== undefined && object.lastPosition !== null)
+      ? BigInt(object.lastPosition)
+      : 0n;
+    message.message = object.message ?? "";
+    return message;
+  },
+};
+
+function createBaseVerifyResult(): VerifyResult {
+  return { checkpoint: "", indexEntries: 0n, keys: 0n };
+}
+
+export const VerifyResult: MessageFns<VerifyResult> = {
+  encode(message: VerifyResult, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.checkpoint !== "") {
+      writer.uint32(10).string(message.checkpoint);
+    }
+    if (message.indexEntries !== 0n) {
+      if (BigInt.asUintN(64, message.indexEntries) !== message.indexEntries) {
+        throw new globalThis.Error("value provided for field message.indexEntries of type uint64 too large");
+      }
+      writer.uint32(16).uint64(message.indexEntries);
+    }
+    if (message.keys !== 0n) {
+      if (BigInt.asUintN(64, message.keys) !== message.keys) {
+        throw new globalThis.Error("value provided for field message.keys of type uint64 too large");
+      }
+      writer.uint32(24).uint64(message.keys);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): VerifyResult {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseVerifyResult();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.checkpoint = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.indexEntries = reader.uint64() as bigint;
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.keys = reader.uint64() as bigint;
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): VerifyResult {
+    return {
+      checkpoint: isSet(object.checkpoint) ? globalThis.String(object.checkpoint) : "",
+      indexEntries: isSet(object.indexEntries)
+        ? BigInt(object.indexEntries)
+        : isSet(object.index_entries)
+        ? BigInt(object.index_entries)
+        : 0n,
+      keys: isSet(object.keys) ? BigInt(object.keys) : 0n,
+    };
+  },
+
+  create(base?: DeepPartial<VerifyResult>): VerifyResult {
+    return VerifyResult.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<VerifyResult>): VerifyResult {
+    const message = createBaseVerifyResult();
+    message.checkpoint = object.checkpoint ?? "";
+    message.indexEntries = (object.indexEntries !== undefined && object.indexEntries !== null)
+      ? BigInt(object.indexEntries)
+      : 0n;
+    message.keys = (object.keys !== undefined && object.keys !== null) ? BigInt(object.keys) : 0n;
+    return message;
+  },
+};
+
 /** Looks after the store. */
 export type AdminService = typeof AdminService;
 export const AdminService = {
@@ -409,11 +1184,51 @@ export const AdminService = {
     responseSerialize: (value: InfoResponse): Buffer => Buffer.from(InfoResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): InfoResponse => InfoResponse.decode(value),
   },
+  /**
+   * Adds a generation to the server's backup folder while the store goes on serving. It holds every
+   * append that was answered before the call. Ending the call early gives the generation up.
+   * Fails with REASON_NOT_FOUND if there is no such folder, and with REASON_OVERLOADED while
+   * another backup runs.
+   */
+  backup: {
+    path: "/quipu.v1.Admin/Backup" as const,
+    requestStream: false as const,
+    responseStream: true as const,
+    requestSerialize: (value: BackupRequest): Buffer => Buffer.from(BackupRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): BackupRequest => BackupRequest.decode(value),
+    responseSerialize: (value: BackupResponse): Buffer => Buffer.from(BackupResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): BackupResponse => BackupResponse.decode(value),
+  },
+  /**
+   * Checks the hash chain, the indexes against the log, and the keys, up to the head as it was when
+   * the call began. If it finds problems, it sends them and then fails with REASON_DAMAGED.
+   */
+  verify: {
+    path: "/quipu.v1.Admin/Verify" as const,
+    requestStream: false as const,
+    responseStream: true as const,
+    requestSerialize: (value: VerifyRequest): Buffer => Buffer.from(VerifyRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): VerifyRequest => VerifyRequest.decode(value),
+    responseSerialize: (value: VerifyResponse): Buffer => Buffer.from(VerifyResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): VerifyResponse => VerifyResponse.decode(value),
+  },
 } as const;
 
 export interface AdminServer extends UntypedServiceImplementation {
   /** Describes the server and its store. */
   info: handleUnaryCall<InfoRequest, InfoResponse>;
+  /**
+   * Adds a generation to the server's backup folder while the store goes on serving. It holds every
+   * append that was answered before the call. Ending the call early gives the generation up.
+   * Fails with REASON_NOT_FOUND if there is no such folder, and with REASON_OVERLOADED while
+   * another backup runs.
+   */
+  backup: handleServerStreamingCall<BackupRequest, BackupResponse>;
+  /**
+   * Checks the hash chain, the indexes against the log, and the keys, up to the head as it was when
+   * the call began. If it finds problems, it sends them and then fails with REASON_DAMAGED.
+   */
+  verify: handleServerStreamingCall<VerifyRequest, VerifyResponse>;
 }
 
 export interface AdminClient extends Client {
@@ -430,6 +1245,28 @@ export interface AdminClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: InfoResponse) => void,
   ): ClientUnaryCall;
+  /**
+   * Adds a generation to the server's backup folder while the store goes on serving. It holds every
+   * append that was answered before the call. Ending the call early gives the generation up.
+   * Fails with REASON_NOT_FOUND if there is no such folder, and with REASON_OVERLOADED while
+   * another backup runs.
+   */
+  backup(request: BackupRequest, options?: Partial<CallOptions>): ClientReadableStream<BackupResponse>;
+  backup(
+    request: BackupRequest,
+    metadata?: Metadata,
+    options?: Partial<CallOptions>,
+  ): ClientReadableStream<BackupResponse>;
+  /**
+   * Checks the hash chain, the indexes against the log, and the keys, up to the head as it was when
+   * the call began. If it finds problems, it sends them and then fails with REASON_DAMAGED.
+   */
+  verify(request: VerifyRequest, options?: Partial<CallOptions>): ClientReadableStream<VerifyResponse>;
+  verify(
+    request: VerifyRequest,
+    metadata?: Metadata,
+    options?: Partial<CallOptions>,
+  ): ClientReadableStream<VerifyResponse>;
 }
 
 export const AdminClient = makeGenericClientConstructor(AdminService, "quipu.v1.Admin") as unknown as {

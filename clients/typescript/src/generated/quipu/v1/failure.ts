@@ -65,6 +65,12 @@ export enum Reason {
    * erased or an upcaster was replaced. Discard the state, and read again.
    */
   SNAPSHOT_STALE = "REASON_SNAPSHOT_STALE",
+  /** UNAUTHENTICATED - UNAUTHENTICATED: the call has no token, or one that is unknown or revoked. */
+  UNAUTHENTICATED = "REASON_UNAUTHENTICATED",
+  /** FORBIDDEN - PERMISSION_DENIED: the token lacks a right, or is limited to other categories. */
+  FORBIDDEN = "REASON_FORBIDDEN",
+  /** DISK_FULL - RESOURCE_EXHAUSTED: the disk is below its floor of free space; nothing was stored. */
+  DISK_FULL = "REASON_DISK_FULL",
   UNRECOGNIZED = "UNRECOGNIZED",
 }
 
@@ -139,6 +145,15 @@ export function reasonFromJSON(object: any): Reason {
     case 22:
     case "REASON_SNAPSHOT_STALE":
       return Reason.SNAPSHOT_STALE;
+    case 23:
+    case "REASON_UNAUTHENTICATED":
+      return Reason.UNAUTHENTICATED;
+    case 24:
+    case "REASON_FORBIDDEN":
+      return Reason.FORBIDDEN;
+    case 25:
+    case "REASON_DISK_FULL":
+      return Reason.DISK_FULL;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -194,6 +209,12 @@ export function reasonToNumber(object: Reason): number {
       return 21;
     case Reason.SNAPSHOT_STALE:
       return 22;
+    case Reason.UNAUTHENTICATED:
+      return 23;
+    case Reason.FORBIDDEN:
+      return 24;
+    case Reason.DISK_FULL:
+      return 25;
     case Reason.UNRECOGNIZED:
     default:
       return -1;
