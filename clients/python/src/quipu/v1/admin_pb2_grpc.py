@@ -40,6 +40,16 @@ class AdminStub:
                 request_serializer=quipu_dot_v1_dot_admin__pb2.InfoRequest.SerializeToString,
                 response_deserializer=quipu_dot_v1_dot_admin__pb2.InfoResponse.FromString,
                 _registered_method=True)
+        self.Backup = channel.unary_stream(
+                '/quipu.v1.Admin/Backup',
+                request_serializer=quipu_dot_v1_dot_admin__pb2.BackupRequest.SerializeToString,
+                response_deserializer=quipu_dot_v1_dot_admin__pb2.BackupResponse.FromString,
+                _registered_method=True)
+        self.Verify = channel.unary_stream(
+                '/quipu.v1.Admin/Verify',
+                request_serializer=quipu_dot_v1_dot_admin__pb2.VerifyRequest.SerializeToString,
+                response_deserializer=quipu_dot_v1_dot_admin__pb2.VerifyResponse.FromString,
+                _registered_method=True)
 
 
 class AdminServicer:
@@ -53,6 +63,24 @@ class AdminServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Backup(self, request, context):
+        """Adds a generation to the server's backup folder while the store goes on serving. It holds every
+        append that was answered before the call. Ending the call early gives the generation up.
+        Fails with REASON_NOT_FOUND if there is no such folder, and with REASON_OVERLOADED while
+        another backup runs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Verify(self, request, context):
+        """Checks the hash chain, the indexes against the log, and the keys, up to the head as it was when
+        the call began. If it finds problems, it sends them and then fails with REASON_DAMAGED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AdminServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +88,16 @@ def add_AdminServicer_to_server(servicer, server):
                     servicer.Info,
                     request_deserializer=quipu_dot_v1_dot_admin__pb2.InfoRequest.FromString,
                     response_serializer=quipu_dot_v1_dot_admin__pb2.InfoResponse.SerializeToString,
+            ),
+            'Backup': grpc.unary_stream_rpc_method_handler(
+                    servicer.Backup,
+                    request_deserializer=quipu_dot_v1_dot_admin__pb2.BackupRequest.FromString,
+                    response_serializer=quipu_dot_v1_dot_admin__pb2.BackupResponse.SerializeToString,
+            ),
+            'Verify': grpc.unary_stream_rpc_method_handler(
+                    servicer.Verify,
+                    request_deserializer=quipu_dot_v1_dot_admin__pb2.VerifyRequest.FromString,
+                    response_serializer=quipu_dot_v1_dot_admin__pb2.VerifyResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +128,60 @@ class Admin:
             '/quipu.v1.Admin/Info',
             quipu_dot_v1_dot_admin__pb2.InfoRequest.SerializeToString,
             quipu_dot_v1_dot_admin__pb2.InfoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Backup(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/quipu.v1.Admin/Backup',
+            quipu_dot_v1_dot_admin__pb2.BackupRequest.SerializeToString,
+            quipu_dot_v1_dot_admin__pb2.BackupResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Verify(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/quipu.v1.Admin/Verify',
+            quipu_dot_v1_dot_admin__pb2.VerifyRequest.SerializeToString,
+            quipu_dot_v1_dot_admin__pb2.VerifyResponse.FromString,
             options,
             channel_credentials,
             insecure,

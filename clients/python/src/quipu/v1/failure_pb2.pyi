@@ -32,6 +32,9 @@ class Reason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     REASON_GROUP_DIFFERS: _ClassVar[Reason]
     REASON_GROUP_RESET: _ClassVar[Reason]
     REASON_SNAPSHOT_STALE: _ClassVar[Reason]
+    REASON_UNAUTHENTICATED: _ClassVar[Reason]
+    REASON_FORBIDDEN: _ClassVar[Reason]
+    REASON_DISK_FULL: _ClassVar[Reason]
 REASON_UNSPECIFIED: Reason
 REASON_INVALID: Reason
 REASON_VERSION_CONFLICT: Reason
@@ -55,6 +58,9 @@ REASON_UPCAST_FAILED: Reason
 REASON_GROUP_DIFFERS: Reason
 REASON_GROUP_RESET: Reason
 REASON_SNAPSHOT_STALE: Reason
+REASON_UNAUTHENTICATED: Reason
+REASON_FORBIDDEN: Reason
+REASON_DISK_FULL: Reason
 
 class Failure(_message.Message):
     __slots__ = ("reason", "code", "message", "field", "stream", "expected_version", "actual_version", "position", "first_answer", "count")
