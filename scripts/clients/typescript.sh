@@ -2,7 +2,8 @@
 # shellcheck disable=SC2154 # lib.sh sets root
 
 typescript_package=$root/clients/typescript
-typescript_sources=(clients/typescript tests/clients/drivers/typescript)
+typescript_sources=(clients/typescript tests/clients/drivers/typescript examples/leads
+    examples/orders/mailer)
 
 typescript_toolchain() {
     command -v npm >/dev/null || (install_packages nodejs npm) || return
@@ -41,7 +42,7 @@ typescript_lint() {
     eslint --config clients/typescript/eslint.config.js "${typescript_sources[@]}"
 }
 
-# typescript_launcher EXECUTABLE MODULE: both without build/ before them, the second without .mts.
+# typescript_launcher EXECUTABLE MODULE: makes build/EXECUTABLE run what MODULE.mts compiled to.
 typescript_launcher() {
     mkdir -p "$(dirname "build/$1")"
     printf '#!/usr/bin/env bash\nexec node %q "$@"\n' "$root/build/typescript/$2.mjs" >"build/$1"
@@ -55,8 +56,11 @@ typescript_build() {
     mkdir -p build/typescript/node_modules/@quipu
     ln -s "$typescript_package" build/typescript/node_modules/@quipu/client
     typescript_launcher clients/typescript/driver tests/clients/drivers/typescript/driver
+    typescript_launcher examples/orders-mailer examples/orders/mailer/main
+    typescript_launcher examples/leads examples/leads/main
 }
 
 typescript_test() {
     npm test --silent --prefix "$typescript_package"
+    pytest tests/clients/drivers/typescript/installing.py
 }

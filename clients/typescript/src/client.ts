@@ -257,6 +257,21 @@ export class Client {
     return this.#transport.unary(AdminService.info, {}, signal);
   }
 
+  /** Adds a generation to the server's backup folder. Gives its progress, and last the result. */
+  backup({ signal }: CallOptions = {}): AsyncGenerator<api.BackupResponse, void> {
+    return this.#transport.stream(AdminService.backup, {}, { signal });
+  }
+
+  /** Checks the store. Gives its progress and any problems, after which it throws `DAMAGED`. */
+  verify(
+    request: Init<api.VerifyRequest> = {},
+    { signal }: CallOptions = {},
+  ): AsyncGenerator<api.VerifyResponse, void> {
+    return this.#transport.stream(AdminService.verify, build(api.VerifyRequest, request), {
+      signal,
+    });
+  }
+
   /**
    * Gives members and submitted appends up to `timeoutMs` to finish. Whatever still runs then, such
    * as a subscription, fails with the code CANCELLED.

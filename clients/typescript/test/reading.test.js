@@ -1,8 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ParkError } from "@quipu/client";
-import { ConsumeResponse, ReadResponse, SubscribeResponse } from "@quipu/client/stubs";
-import { latch, standIn } from "./stand-in.js";
+import { setTimeout } from "node:timers/promises";
+import { ParkError, Reason } from "@quipu/client";
+import {
+  ConsumeResponse,
+  ReadResponse,
+  SubscribeResponse,
+  VerifyResponse,
+  grpc,
+} from "@quipu/client/stubs";
+import { latch, refusal, standIn } from "./stand-in.js";
 
 const FAR = 9007199254740993n;
 const EVENTS = [
@@ -83,4 +90,21 @@ test("a subscription hands over each checkpoint after its events", async (t) => 
   assert.equal((await items.next()).value.kind, "event");
   const { checkpoint, position, caughtUp } = (await items.next()).value;
   assert.deepEqual([checkpoint, position, caughtUp], ["c", FAR, true]);
+});
+
+test("a slow reader gets every response that came before an error", async (t) => {
+  const open = await standIn(t, {
+    verify(call) {
+      for (const position of [1n, 2n, 3n]) call.write(VerifyResponse.create({ position }));
+      call.emit("error", refusal(grpc.status.DATA_LOSS, { reason: Reason.DAMAGED }));
+    },
+  });
+  const seen = [];
+  await assert.rejects(
+    async () => {
+      for await (const { position } of open().verify()) seen.push(await setTimeout(30, position));
+    },
+    { reason: Reason.DAMAGED },
+  );
+  assert.deepEqual(seen, [1n, 2n, 3n]);
 });

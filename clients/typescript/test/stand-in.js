@@ -1,11 +1,18 @@
 import { Buffer } from "node:buffer";
 import { Client } from "@quipu/client";
-import { EventStoreService, Failure, grpc, GroupsService, Status } from "@quipu/client/stubs";
+import {
+  AdminService,
+  EventStoreService,
+  Failure,
+  grpc,
+  GroupsService,
+  Status,
+} from "@quipu/client/stubs";
 
 /** Serves `handlers` until the test ends. Gives a function that opens clients to it. */
 export async function standIn(t, handlers, credentials = grpc.ServerCredentials.createInsecure()) {
   const server = new grpc.Server({ "grpc.max_receive_message_length": 4 << 20 });
-  server.addService({ ...EventStoreService, ...GroupsService }, handlers);
+  server.addService({ ...EventStoreService, ...GroupsService, ...AdminService }, handlers);
   const port = await new Promise((resolve, reject) =>
     server.bindAsync("127.0.0.1:0", credentials, (error, port) =>
       error ? reject(error) : resolve(port),
