@@ -37,13 +37,15 @@ static enum status is_repeated(struct applying *applying, bool *repeated, struct
 {
     const Quipu__V1__Origin *origin = applying->request->origin;
     struct log *log = applying->store->log;
+    /* Beyond the head, the index may have the key of a change whose sync failed. */
+    uint64_t head = log_head(log).position;
     uint64_t first = 0;
     uint64_t last;
     if (origin != NULL && origin->idempotency_key[0] != '\0')
         TRY(postings_find_key(
             log_db(log), term_of(log_term_key(log), TERM_KEY, span_text(origin->idempotency_key)),
             &first, &last, error));
-    *repeated = first > 0;
+    *repeated = first > 0 && first <= head;
     return STATUS_OK;
 }
 

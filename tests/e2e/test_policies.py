@@ -214,3 +214,12 @@ def test_changes_made_at_once_are_all_kept(store):
         results = pool.map(lambda n: store.apply(policies(policy(f"Type{n}"))), range(16))
         assert sorted(result.revision for result in results) == list(range(1, 17))
     assert len(json.loads(store.schemas().document)["personal"]) == 16
+
+
+def test_a_change_whose_sync_failed_is_not_taken_for_done_when_it_is_repeated(faults):
+    store = faults.store
+    change = {"document": policies(policy()), "origin": {"idempotency_key": "import:1"}}
+    with faults.on("fail-sync"), refused("OUTCOME_UNKNOWN"):
+        store.apply(**change)
+    with refused("UNAVAILABLE"):
+        store.apply(**change)
