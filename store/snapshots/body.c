@@ -7,15 +7,6 @@ bool body_read(struct span bytes, struct body *body)
            wire_read_bytes(&body->state, &body->slots);
 }
 
-bool body_is_erased(const struct body *body, struct keys *keys)
-{
-    struct span slots = body->slots;
-    for (uint64_t slot; wire_read_varint(&slots, &slot);)
-        if (keys_is_erased(keys, slot))
-            return true;
-    return false;
-}
-
 /* The caller wipes `key`, whatever the status. */
 static enum status derive_key(struct span slots, const struct body_key *name, struct keys *keys,
                               struct secret *key, struct error *error)

@@ -1,4 +1,4 @@
-/* A snapshot's state, with the subjects whose values may be in it.
+/* A snapshot's state, with the subjects that its stream had when it was saved.
  *
  *   | position of the last erasure among its subjects, or 0 | slots (length, slot ...) | state |
  *
@@ -18,9 +18,6 @@ struct body {
 
 /* False if `bytes` are absent or malformed. `body` points into them. */
 MUST_USE bool body_read(struct span bytes, struct body *body);
-
-/* True if one of its subjects has been erased. */
-bool body_is_erased(const struct body *body, struct keys *keys);
 
 /* Call these two within a loan of the keys. They give STATUS_SUBJECT_ERASED if one is gone. */
 

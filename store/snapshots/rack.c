@@ -39,9 +39,9 @@ enum status label_fits_log(const struct label *label, struct log *log, bool *fit
     return STATUS_OK;
 }
 
-bool label_is_retired(const struct label *label, const struct store *store)
+bool label_is_retired(const struct label *label, const struct store *store, uint64_t last_erasure)
 {
-    return label->read_head < store->upcaster_replaced_at;
+    return label->read_head < store->upcaster_replaced_at || label->read_head < last_erasure;
 }
 
 static struct label label_read(const uint8_t bytes[LABEL_BYTES])

@@ -41,8 +41,8 @@ MUST_USE enum status label_stamp(struct label *label, struct log *log, struct er
 MUST_USE enum status label_fits_log(const struct label *label, struct log *log, bool *fits,
                                     struct error *error);
 
-/* True if an upcaster was replaced after its read began. */
-bool label_is_retired(const struct label *label, const struct store *store);
+/* True if its read began before an upcaster was replaced, or before the position `last_erasure`. */
+bool label_is_retired(const struct label *label, const struct store *store, uint64_t last_erasure);
 
 MUST_USE enum status rack_read(struct store *store, struct span kind, struct span stream,
                                struct rack *rack, struct error *error);

@@ -12,6 +12,7 @@ struct saving {
     struct start start;
     struct token token;
     struct label label;
+    uint64_t last_erasure;
     struct buffer body; /* as it is stored */
     bool is_kept;
 };
@@ -58,7 +59,7 @@ static enum status make_label(struct saving *saving, struct arena *arena, struct
     saving->label = (struct label){.version = request->version, .read_head = saving->token.head};
     TRY(bounds_reached_version(store, start, request->version, "version", &saving->label.position,
                                error));
-    if (label_is_retired(&saving->label, store))
+    if (label_is_retired(&saving->label, store, 0))
         return stale("an upcaster was replaced", error);
     return label_stamp(&saving->label, store->log, error);
 }
@@ -75,13 +76,14 @@ static enum status make_body(struct saving *saving, struct arena *arena, struct 
     struct rack rack;
     struct body body;
     TRY(read_rack(saving, &rack, error));
-    TRY(subjects_find(&rack, &saving->start.query, saving->label.position, arena, &body, error));
+    TRY(subjects_find(&rack, span_text(saving->request->stream), arena, &body, error));
+    saving->last_erasure = body.last_erasure;
     if (body.last_erasure > saving->token.head)
         return stale(erased, error);
     if (saving->token.withheld && body.slots.size > 0)
         return error_invalid(error, "snapshot_token",
-                             "is from a read with withhold_personal, so the state lacks the "
-                             "stream's personal values");
+                             "is from a read with withhold_personal, and the stream has "
+                             "personal values");
 
     body.state = message_span(saving->request->data);
     struct body_key name = rack_body_key(&rack, &saving->label);
@@ -92,19 +94,6 @@ static enum status make_body(struct saving *saving, struct arena *arena, struct 
     return status == STATUS_SUBJECT_ERASED ? stale(erased, error) : status;
 }
 
-static enum status can_be_served(const struct rack *rack, const struct label *label, bool *can,
-                                 struct error *error)
-{
-    struct db_value stored = {0};
-    TRY(label_fits_log(label, rack->store->log, can, error));
-    TRY(rack_get_body(rack, label, &stored, error));
-    struct body body;
-    *can = *can && !label_is_retired(label, rack->store) && body_read(stored.bytes, &body) &&
-           !body_is_erased(&body, rack->store->keys);
-    db_value_release(&stored);
-    return STATUS_OK;
-}
-
 /* Those that are of no more use go first, whatever their versions. */
 static enum status put_on_rack(void *context, struct db_batch *batch, struct error *error)
 {
@@ -112,9 +101,9 @@ static enum status put_on_rack(void *context, struct db_batch *batch, struct err
     struct rack rack;
     TRY(read_rack(saving, &rack, error));
     for (size_t i = rack.count; i-- > 0;) {
-        bool is_useful;
-        TRY(can_be_served(&rack, &rack.labels[i], &is_useful, error));
-        if (!is_useful)
+        bool fits;
+        TRY(label_fits_log(&rack.labels[i], saving->store->log, &fits, error));
+        if (!fits || label_is_retired(&rack.labels[i], saving->store, saving->last_erasure))
             rack_remove(&rack, i, batch);
     }
     saving->is_kept = rack_add(&rack, &saving->label, buffer_span(&saving->body), batch);

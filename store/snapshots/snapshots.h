@@ -1,7 +1,7 @@
 /* Snapshots: clients' folded states, kept outside the log. One is served only while it equals a
  * fold of the events as they would be read now. Nothing has to delete it when that ends: its key
- * goes with any of its subjects' keys, and its label shows if the log or an upcaster has changed.
- * Any thread; these may block. */
+ * goes with any of its subjects' keys, and its label shows if the log or an upcaster has changed,
+ * or a subject of the stream was erased since its read. Any thread; these may block. */
 #pragma once
 
 #include "base/buffer.h"

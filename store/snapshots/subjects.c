@@ -47,7 +47,7 @@ static void add_slot(struct search *search, uint64_t slot)
         sort_slots(search);
 }
 
-/* Takes over what the newest snapshot in `window` knows, and starts the window after it. One that
+/* Takes over what the newest snapshot knows, and starts the window after it. One that
  * can no longer be served will do. */
 static enum status add_earlier(struct search *search, const struct rack *rack,
                                struct window *window, struct error *error)
@@ -56,7 +56,7 @@ static enum status add_earlier(struct search *search, const struct rack *rack,
         const struct label *label = &rack->labels[i];
         bool fits;
         TRY(label_fits_log(label, search->store->log, &fits, error));
-        if (!fits || label->position > window->to)
+        if (!fits)
             continue;
         struct db_value stored = {0};
         TRY(rack_get_body(rack, label, &stored, error));
@@ -117,16 +117,18 @@ static enum status keep_live(struct search *search, struct buffer *live, struct 
     return STATUS_OK;
 }
 
-enum status subjects_find(const struct rack *rack, const struct query *stream, uint64_t position,
-                          struct arena *arena, struct body *body, struct error *error)
+enum status subjects_find(const struct rack *rack, struct span stream, struct arena *arena,
+                          struct body *body, struct error *error)
 {
     struct log *log = rack->store->log;
     *body = (struct body){0};
-    if (log_head(log).key_slots == 0)
+    struct head head = log_head(log);
+    if (head.key_slots == 0)
         return STATUS_OK;
 
     struct search search = {.store = rack->store};
-    struct scan scan = {.log = log, .query = stream, .window.to = position};
+    struct query query = query_of(TERM_STREAM, stream, log_term_key(log), arena);
+    struct scan scan = {.log = log, .query = &query, .window.to = head.position};
     struct buffer live = {0};
     enum status status = add_earlier(&search, rack, &scan.window, error);
     if (status == STATUS_OK)

@@ -12,7 +12,7 @@ from harness.upcasters import chain, step
 
 
 @pytest.mark.parametrize("erased", ["p-1", "p-2", "p-3"])
-def test_an_erasure_takes_every_snapshot_that_may_hold_the_subject(store, server, erased):
+def test_an_erasure_takes_every_snapshot_of_the_subjects_streams(store, server, erased):
     store.append("user-9", [signed_up("p-9")])
     take(store, "user-9")
     for subject in ("p-1", "p-2", "p-3"):
@@ -23,15 +23,40 @@ def test_an_erasure_takes_every_snapshot_that_may_hold_the_subject(store, server
     assert (start_of(store, "team-1"), start_of(store, "team-2", "another/1")) == (6, 1)
 
     store.erase(erased)
-    before_they_came = {"p-1": 0, "p-2": 2, "p-3": 4}[erased]
     for _ in range(2):
-        assert start_of(store, "team-1") == before_they_came
+        assert start_of(store, "team-1") == 0
         assert (start_of(store, "team-2", "another/1"), start_of(store, "user-9")) == (0, 1)
         server.restart()
     take(store, "team-1")
     assert start_of(store, "team-1") == 6
     store.erase("p-2" if erased == "p-1" else "p-1")
-    assert start_of(store, "team-1") < 6
+    assert start_of(store, "team-1") == 0
+
+
+def test_an_erasure_takes_a_snapshot_from_before_the_subject_came(store, server):
+    store.append("team-1", [event()] * 2)
+    early = load(store, "team-1")
+    save(store, early)
+    store.append("team-1", [event(), signed_up("p-1"), event()])
+    store.erase("p-9")
+    assert start_of(store, "team-1") == 2
+
+    store.erase("p-1")
+    for _ in range(2):
+        for fields in ({}, {"to_version": 2}, {"withhold_personal": True}):
+            assert start_of(store, "team-1", **fields) == 0
+        with refused("SNAPSHOT_STALE"):
+            save(store, early)
+        server.restart()
+    assert take(store, "team-1", to_version=1)
+    store.erase("p-8")
+    assert (start_of(store, "team-1"), drop(store)) == (1, 1)
+
+
+def test_a_snapshot_is_sealed_for_the_subjects_after_its_version_too(store, server):
+    store.append("team-1", [event(), signed_up("p-1")])
+    assert save(store, load(store, "team-1", to_version=1), data=EMAIL.encode())
+    assert places_holding(server, EMAIL.encode()) == []
 
 
 def test_a_snapshot_opens_only_with_its_subjects_keys(start_server, tmp_path):
@@ -104,8 +129,9 @@ def test_erased_snapshots_make_room_for_an_older_version(store):
 
 
 def test_a_reader_without_personal_values_neither_gets_nor_saves_a_sealed_snapshot(store):
-    store.append("user-1", [event(), signed_up("p-1")])
-    assert take(store, "user-1", to_version=1, withhold_personal=True)
+    store.append("user-1", [event()])
+    assert take(store, "user-1", withhold_personal=True)
+    store.append("user-1", [signed_up("p-1")])
     take(store, "user-1")
     assert start_of(store, "user-1", withhold_personal=True) == 1
     with refused("INVALID") as failure:
