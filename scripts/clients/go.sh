@@ -60,4 +60,5 @@ go_build() {
 
 go_test() {
     go -C clients/go test -race ./...
+    pytest --quiet tests/clients/drivers/go/check_package.py
 }
