@@ -2,7 +2,6 @@ package quipu
 
 import (
 	"context"
-	"errors"
 	"iter"
 
 	"quipu/quipuv1"
@@ -11,6 +10,25 @@ import (
 // Info describes the server and its store.
 func (c *Client) Info(ctx context.Context) (*quipuv1.InfoResponse, error) {
 	return unary(ctx, c, quipuv1.NewAdminClient(c.conn).Info, &quipuv1.InfoRequest{})
+}
+
+// Backup adds a generation to the server's backup folder. Progress may be nil.
+func (c *Client) Backup(ctx context.Context, progress func(*quipuv1.BackupResponse)) (*quipuv1.Generation, error) {
+	last, err := lastOf(responses(ctx, c, quipuv1.NewAdminClient(c.conn).Backup, &quipuv1.BackupRequest{}), progress)
+	return last.GetGeneration(), err
+}
+
+// Verify checks the store. If it finds problems, it gives them with an error whose reason is
+// REASON_DAMAGED. Progress may be nil.
+func (c *Client) Verify(ctx context.Context, request *quipuv1.VerifyRequest, progress func(*quipuv1.VerifyResponse)) (*quipuv1.VerifyResult, []*quipuv1.Problem, error) {
+	var problems []*quipuv1.Problem
+	last, err := lastOf(responses(ctx, c, quipuv1.NewAdminClient(c.conn).Verify, request), func(response *quipuv1.VerifyResponse) {
+		problems = append(problems, response.Problems...)
+		if progress != nil {
+			progress(response)
+		}
+	})
+	return last.GetResult(), problems, err
 }
 
 // Erase destroys a subject's key, for good, and gives the receipt. It is safe to repeat.
@@ -36,18 +54,11 @@ func (c *Client) ExportSubject(ctx context.Context, request *quipuv1.ExportSubje
 	}
 }
 
-// ApplySchema adds a document's rules to the store's. While the stored events are checked it calls
-// progress, unless that is nil.
+// ApplySchema adds a document's rules to the store's, once the stored events are checked. Progress
+// may be nil.
 func (c *Client) ApplySchema(ctx context.Context, request *quipuv1.ApplyRequest, progress func(*quipuv1.ApplyResponse)) (*quipuv1.ApplyResult, error) {
-	for response, err := range responses(ctx, c, quipuv1.NewSchemasClient(c.conn).Apply, request) {
-		if err != nil || response.Result != nil {
-			return response.GetResult(), err
-		}
-		if progress != nil {
-			progress(response)
-		}
-	}
-	return nil, errors.New("quipu: the server ended the call without a result")
+	last, err := lastOf(responses(ctx, c, quipuv1.NewSchemasClient(c.conn).Apply, request), progress)
+	return last.GetResult(), err
 }
 
 // ListSchema gives all of the store's rules.
@@ -83,4 +94,14 @@ func (c *Client) ReleaseParked(ctx context.Context, request *quipuv1.ReleasePark
 // DeleteGroup forgets a group, and ends its members.
 func (c *Client) DeleteGroup(ctx context.Context, request *quipuv1.DeleteGroupRequest) (*quipuv1.DeleteGroupResponse, error) {
 	return unary(ctx, c, quipuv1.NewGroupsClient(c.conn).DeleteGroup, request)
+}
+
+// lastOf runs a long call to its end, and shows each response to progress.
+func lastOf[Response any](all iter.Seq2[*Response, error], progress func(*Response)) (last *Response, err error) {
+	for last, err = range all {
+		if err == nil && progress != nil {
+			progress(last)
+		}
+	}
+	return last, err
 }

@@ -20,6 +20,7 @@ import (
 type standIn struct {
 	quipuv1.UnimplementedEventStoreServer
 	quipuv1.UnimplementedGroupsServer
+	quipuv1.UnimplementedAdminServer
 
 	events     []*quipu.Event               // of every read, subscription and member
 	snapshot   *quipuv1.Snapshot            // for a read that asks for one
@@ -79,6 +80,7 @@ func (s *standIn) serve(t *testing.T, options ...grpc.ServerOption) (address str
 	s.answers = make(chan *quipuv1.ConsumeRequest, 100)
 	quipuv1.RegisterEventStoreServer(server, s)
 	quipuv1.RegisterGroupsServer(server, s)
+	quipuv1.RegisterAdminServer(server, s)
 	go server.Serve(listener)
 	t.Cleanup(server.Stop)
 	return listener.Addr().String()

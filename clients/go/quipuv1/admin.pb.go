@@ -222,6 +222,464 @@ func (x *InfoResponse) GetSchemaRevision() uint64 {
 	return 0
 }
 
+// Asks for a backup.
+type BackupRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BackupRequest) Reset() {
+	*x = BackupRequest{}
+	mi := &file_quipu_v1_admin_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BackupRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BackupRequest) ProtoMessage() {}
+
+func (x *BackupRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_quipu_v1_admin_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BackupRequest.ProtoReflect.Descriptor instead.
+func (*BackupRequest) Descriptor() ([]byte, []int) {
+	return file_quipu_v1_admin_proto_rawDescGZIP(), []int{2}
+}
+
+// How far a backup has got. The last response, and no other, has the generation.
+type BackupResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How much of `bytes_to_copy` is done.
+	CopiedBytes uint64 `protobuf:"varint,1,opt,name=copied_bytes,json=copiedBytes,proto3" json:"copied_bytes,omitempty"`
+	// The size of the files that the backup folder did not have yet.
+	BytesToCopy uint64 `protobuf:"varint,2,opt,name=bytes_to_copy,json=bytesToCopy,proto3" json:"bytes_to_copy,omitempty"`
+	// The backup folder, on the server.
+	Folder string `protobuf:"bytes,3,opt,name=folder,proto3" json:"folder,omitempty"`
+	// The new generation, once it is on disk.
+	Generation    *Generation `protobuf:"bytes,4,opt,name=generation,proto3" json:"generation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BackupResponse) Reset() {
+	*x = BackupResponse{}
+	mi := &file_quipu_v1_admin_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BackupResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BackupResponse) ProtoMessage() {}
+
+func (x *BackupResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_quipu_v1_admin_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BackupResponse.ProtoReflect.Descriptor instead.
+func (*BackupResponse) Descriptor() ([]byte, []int) {
+	return file_quipu_v1_admin_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *BackupResponse) GetCopiedBytes() uint64 {
+	if x != nil {
+		return x.CopiedBytes
+	}
+	return 0
+}
+
+func (x *BackupResponse) GetBytesToCopy() uint64 {
+	if x != nil {
+		return x.BytesToCopy
+	}
+	return 0
+}
+
+func (x *BackupResponse) GetFolder() string {
+	if x != nil {
+		return x.Folder
+	}
+	return ""
+}
+
+func (x *BackupResponse) GetGeneration() *Generation {
+	if x != nil {
+		return x.Generation
+	}
+	return nil
+}
+
+// The store at one moment, in a backup folder.
+type Generation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What `quipud restore --generation` takes. Later ones have higher numbers.
+	Number uint64 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	// That moment.
+	TakenAt *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=taken_at,json=takenAt,proto3" json:"taken_at,omitempty"`
+	// Its last position.
+	Head uint64 `protobuf:"varint,3,opt,name=head,proto3" json:"head,omitempty"`
+	// The checkpoint at that position.
+	Checkpoint string `protobuf:"bytes,4,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	// The size of its files, including those that it shares with other generations.
+	SizeBytes     uint64 `protobuf:"varint,5,opt,name=size_bytes,json=sizeBytes,proto3" json:"size_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Generation) Reset() {
+	*x = Generation{}
+	mi := &file_quipu_v1_admin_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Generation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Generation) ProtoMessage() {}
+
+func (x *Generation) ProtoReflect() protoreflect.Message {
+	mi := &file_quipu_v1_admin_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Generation.ProtoReflect.Descriptor instead.
+func (*Generation) Descriptor() ([]byte, []int) {
+	return file_quipu_v1_admin_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Generation) GetNumber() uint64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Generation) GetTakenAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.TakenAt
+	}
+	return nil
+}
+
+func (x *Generation) GetHead() uint64 {
+	if x != nil {
+		return x.Head
+	}
+	return 0
+}
+
+func (x *Generation) GetCheckpoint() string {
+	if x != nil {
+		return x.Checkpoint
+	}
+	return ""
+}
+
+func (x *Generation) GetSizeBytes() uint64 {
+	if x != nil {
+		return x.SizeBytes
+	}
+	return 0
+}
+
+// Asks for the store to be checked.
+type VerifyRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A checkpoint that was noted earlier, or empty. Unless the history up to there is unchanged, the
+	// call fails with REASON_HISTORY_CHANGED or REASON_DAMAGED.
+	Checkpoint    string `protobuf:"bytes,1,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VerifyRequest) Reset() {
+	*x = VerifyRequest{}
+	mi := &file_quipu_v1_admin_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VerifyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VerifyRequest) ProtoMessage() {}
+
+func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_quipu_v1_admin_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VerifyRequest.ProtoReflect.Descriptor instead.
+func (*VerifyRequest) Descriptor() ([]byte, []int) {
+	return file_quipu_v1_admin_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *VerifyRequest) GetCheckpoint() string {
+	if x != nil {
+		return x.Checkpoint
+	}
+	return ""
+}
+
+// How far a check has got. Only the last response of one that found no problem has a result.
+type VerifyResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many positions of the log have been checked.
+	Position uint64 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
+	// How many there are to check.
+	Head uint64 `protobuf:"varint,2,opt,name=head,proto3" json:"head,omitempty"`
+	// An estimate of the share of all the work that is done, in thousandths.
+	Permille uint32 `protobuf:"varint,3,opt,name=permille,proto3" json:"permille,omitempty"`
+	// What was found since the response before. A call lists at most 100.
+	Problems []*Problem `protobuf:"bytes,4,rep,name=problems,proto3" json:"problems,omitempty"`
+	// What was found to be sound.
+	Result        *VerifyResult `protobuf:"bytes,5,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VerifyResponse) Reset() {
+	*x = VerifyResponse{}
+	mi := &file_quipu_v1_admin_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VerifyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VerifyResponse) ProtoMessage() {}
+
+func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_quipu_v1_admin_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VerifyResponse.ProtoReflect.Descriptor instead.
+func (*VerifyResponse) Descriptor() ([]byte, []int) {
+	return file_quipu_v1_admin_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *VerifyResponse) GetPosition() uint64 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *VerifyResponse) GetHead() uint64 {
+	if x != nil {
+		return x.Head
+	}
+	return 0
+}
+
+func (x *VerifyResponse) GetPermille() uint32 {
+	if x != nil {
+		return x.Permille
+	}
+	return 0
+}
+
+func (x *VerifyResponse) GetProblems() []*Problem {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
+}
+
+func (x *VerifyResponse) GetResult() *VerifyResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+// Damage that a check found.
+type Problem struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where: "log", "streams", "terms", "names", "groups", "snapshots" or "keys".
+	Part string `protobuf:"bytes,1,opt,name=part,proto3" json:"part,omitempty"`
+	// The first position that it may concern; 0 if it concerns none.
+	FirstPosition uint64 `protobuf:"varint,2,opt,name=first_position,json=firstPosition,proto3" json:"first_position,omitempty"`
+	// The last such position.
+	LastPosition uint64 `protobuf:"varint,3,opt,name=last_position,json=lastPosition,proto3" json:"last_position,omitempty"`
+	// What is wrong, for people.
+	Message       string `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Problem) Reset() {
+	*x = Problem{}
+	mi := &file_quipu_v1_admin_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Problem) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Problem) ProtoMessage() {}
+
+func (x *Problem) ProtoReflect() protoreflect.Message {
+	mi := &file_quipu_v1_admin_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Problem.ProtoReflect.Descriptor instead.
+func (*Problem) Descriptor() ([]byte, []int) {
+	return file_quipu_v1_admin_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Problem) GetPart() string {
+	if x != nil {
+		return x.Part
+	}
+	return ""
+}
+
+func (x *Problem) GetFirstPosition() uint64 {
+	if x != nil {
+		return x.FirstPosition
+	}
+	return 0
+}
+
+func (x *Problem) GetLastPosition() uint64 {
+	if x != nil {
+		return x.LastPosition
+	}
+	return 0
+}
+
+func (x *Problem) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+// A store without damage.
+type VerifyResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The checkpoint at the head that was checked. Keep it elsewhere, for a later check.
+	Checkpoint string `protobuf:"bytes,1,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	// How many entries of the indexes agree with the log.
+	IndexEntries uint64 `protobuf:"varint,2,opt,name=index_entries,json=indexEntries,proto3" json:"index_entries,omitempty"`
+	// How many subjects' keys and tombstones are sound.
+	Keys          uint64 `protobuf:"varint,3,opt,name=keys,proto3" json:"keys,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VerifyResult) Reset() {
+	*x = VerifyResult{}
+	mi := &file_quipu_v1_admin_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VerifyResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VerifyResult) ProtoMessage() {}
+
+func (x *VerifyResult) ProtoReflect() protoreflect.Message {
+	mi := &file_quipu_v1_admin_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VerifyResult.ProtoReflect.Descriptor instead.
+func (*VerifyResult) Descriptor() ([]byte, []int) {
+	return file_quipu_v1_admin_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *VerifyResult) GetCheckpoint() string {
+	if x != nil {
+		return x.Checkpoint
+	}
+	return ""
+}
+
+func (x *VerifyResult) GetIndexEntries() uint64 {
+	if x != nil {
+		return x.IndexEntries
+	}
+	return 0
+}
+
+func (x *VerifyResult) GetKeys() uint64 {
+	if x != nil {
+		return x.Keys
+	}
+	return 0
+}
+
 var File_quipu_v1_admin_proto protoreflect.FileDescriptor
 
 const file_quipu_v1_admin_proto_rawDesc = "" +
@@ -248,9 +706,50 @@ const file_quipu_v1_admin_proto_rawDesc = "" +
 	"started_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\tstartedAt\x12\x1a\n" +
 	"\bsubjects\x18\f \x01(\x04R\bsubjects\x12\x1a\n" +
 	"\berasures\x18\r \x01(\x04R\berasures\x12'\n" +
-	"\x0fschema_revision\x18\x0e \x01(\x04R\x0eschemaRevision2>\n" +
+	"\x0fschema_revision\x18\x0e \x01(\x04R\x0eschemaRevision\"\x0f\n" +
+	"\rBackupRequest\"\xa5\x01\n" +
+	"\x0eBackupResponse\x12!\n" +
+	"\fcopied_bytes\x18\x01 \x01(\x04R\vcopiedBytes\x12\"\n" +
+	"\rbytes_to_copy\x18\x02 \x01(\x04R\vbytesToCopy\x12\x16\n" +
+	"\x06folder\x18\x03 \x01(\tR\x06folder\x124\n" +
+	"\n" +
+	"generation\x18\x04 \x01(\v2\x14.quipu.v1.GenerationR\n" +
+	"generation\"\xae\x01\n" +
+	"\n" +
+	"Generation\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\x04R\x06number\x125\n" +
+	"\btaken_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\atakenAt\x12\x12\n" +
+	"\x04head\x18\x03 \x01(\x04R\x04head\x12\x1e\n" +
+	"\n" +
+	"checkpoint\x18\x04 \x01(\tR\n" +
+	"checkpoint\x12\x1d\n" +
+	"\n" +
+	"size_bytes\x18\x05 \x01(\x04R\tsizeBytes\"/\n" +
+	"\rVerifyRequest\x12\x1e\n" +
+	"\n" +
+	"checkpoint\x18\x01 \x01(\tR\n" +
+	"checkpoint\"\xbb\x01\n" +
+	"\x0eVerifyResponse\x12\x1a\n" +
+	"\bposition\x18\x01 \x01(\x04R\bposition\x12\x12\n" +
+	"\x04head\x18\x02 \x01(\x04R\x04head\x12\x1a\n" +
+	"\bpermille\x18\x03 \x01(\rR\bpermille\x12-\n" +
+	"\bproblems\x18\x04 \x03(\v2\x11.quipu.v1.ProblemR\bproblems\x12.\n" +
+	"\x06result\x18\x05 \x01(\v2\x16.quipu.v1.VerifyResultR\x06result\"\x83\x01\n" +
+	"\aProblem\x12\x12\n" +
+	"\x04part\x18\x01 \x01(\tR\x04part\x12%\n" +
+	"\x0efirst_position\x18\x02 \x01(\x04R\rfirstPosition\x12#\n" +
+	"\rlast_position\x18\x03 \x01(\x04R\flastPosition\x12\x18\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage\"g\n" +
+	"\fVerifyResult\x12\x1e\n" +
+	"\n" +
+	"checkpoint\x18\x01 \x01(\tR\n" +
+	"checkpoint\x12#\n" +
+	"\rindex_entries\x18\x02 \x01(\x04R\findexEntries\x12\x12\n" +
+	"\x04keys\x18\x03 \x01(\x04R\x04keys2\xbc\x01\n" +
 	"\x05Admin\x125\n" +
-	"\x04Info\x12\x15.quipu.v1.InfoRequest\x1a\x16.quipu.v1.InfoResponseB\f\n" +
+	"\x04Info\x12\x15.quipu.v1.InfoRequest\x1a\x16.quipu.v1.InfoResponse\x12=\n" +
+	"\x06Backup\x12\x17.quipu.v1.BackupRequest\x1a\x18.quipu.v1.BackupResponse0\x01\x12=\n" +
+	"\x06Verify\x12\x17.quipu.v1.VerifyRequest\x1a\x18.quipu.v1.VerifyResponse0\x01B\f\n" +
 	"\bquipu.v1P\x01b\x06proto3"
 
 var (
@@ -265,21 +764,36 @@ func file_quipu_v1_admin_proto_rawDescGZIP() []byte {
 	return file_quipu_v1_admin_proto_rawDescData
 }
 
-var file_quipu_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_quipu_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_quipu_v1_admin_proto_goTypes = []any{
 	(*InfoRequest)(nil),           // 0: quipu.v1.InfoRequest
 	(*InfoResponse)(nil),          // 1: quipu.v1.InfoResponse
-	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
+	(*BackupRequest)(nil),         // 2: quipu.v1.BackupRequest
+	(*BackupResponse)(nil),        // 3: quipu.v1.BackupResponse
+	(*Generation)(nil),            // 4: quipu.v1.Generation
+	(*VerifyRequest)(nil),         // 5: quipu.v1.VerifyRequest
+	(*VerifyResponse)(nil),        // 6: quipu.v1.VerifyResponse
+	(*Problem)(nil),               // 7: quipu.v1.Problem
+	(*VerifyResult)(nil),          // 8: quipu.v1.VerifyResult
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
 }
 var file_quipu_v1_admin_proto_depIdxs = []int32{
-	2, // 0: quipu.v1.InfoResponse.started_at:type_name -> google.protobuf.Timestamp
-	0, // 1: quipu.v1.Admin.Info:input_type -> quipu.v1.InfoRequest
-	1, // 2: quipu.v1.Admin.Info:output_type -> quipu.v1.InfoResponse
-	2, // [2:3] is the sub-list for method output_type
-	1, // [1:2] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	9, // 0: quipu.v1.InfoResponse.started_at:type_name -> google.protobuf.Timestamp
+	4, // 1: quipu.v1.BackupResponse.generation:type_name -> quipu.v1.Generation
+	9, // 2: quipu.v1.Generation.taken_at:type_name -> google.protobuf.Timestamp
+	7, // 3: quipu.v1.VerifyResponse.problems:type_name -> quipu.v1.Problem
+	8, // 4: quipu.v1.VerifyResponse.result:type_name -> quipu.v1.VerifyResult
+	0, // 5: quipu.v1.Admin.Info:input_type -> quipu.v1.InfoRequest
+	2, // 6: quipu.v1.Admin.Backup:input_type -> quipu.v1.BackupRequest
+	5, // 7: quipu.v1.Admin.Verify:input_type -> quipu.v1.VerifyRequest
+	1, // 8: quipu.v1.Admin.Info:output_type -> quipu.v1.InfoResponse
+	3, // 9: quipu.v1.Admin.Backup:output_type -> quipu.v1.BackupResponse
+	6, // 10: quipu.v1.Admin.Verify:output_type -> quipu.v1.VerifyResponse
+	8, // [8:11] is the sub-list for method output_type
+	5, // [5:8] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_quipu_v1_admin_proto_init() }
@@ -293,7 +807,7 @@ func file_quipu_v1_admin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_quipu_v1_admin_proto_rawDesc), len(file_quipu_v1_admin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -75,6 +75,12 @@ const (
 	// FAILED_PRECONDITION: since the read that the snapshot was folded from, one of its subjects was
 	// erased or an upcaster was replaced. Discard the state, and read again.
 	Reason_REASON_SNAPSHOT_STALE Reason = 22
+	// UNAUTHENTICATED: the call has no token, or one that is unknown or revoked.
+	Reason_REASON_UNAUTHENTICATED Reason = 23
+	// PERMISSION_DENIED: the token lacks a right, or is limited to other categories.
+	Reason_REASON_FORBIDDEN Reason = 24
+	// RESOURCE_EXHAUSTED: the disk is below its floor of free space; nothing was stored.
+	Reason_REASON_DISK_FULL Reason = 25
 )
 
 // Enum value maps for Reason.
@@ -103,6 +109,9 @@ var (
 		20: "REASON_GROUP_DIFFERS",
 		21: "REASON_GROUP_RESET",
 		22: "REASON_SNAPSHOT_STALE",
+		23: "REASON_UNAUTHENTICATED",
+		24: "REASON_FORBIDDEN",
+		25: "REASON_DISK_FULL",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":      0,
@@ -128,6 +137,9 @@ var (
 		"REASON_GROUP_DIFFERS":    20,
 		"REASON_GROUP_RESET":      21,
 		"REASON_SNAPSHOT_STALE":   22,
+		"REASON_UNAUTHENTICATED":  23,
+		"REASON_FORBIDDEN":        24,
+		"REASON_DISK_FULL":        25,
 	}
 )
 
@@ -302,7 +314,7 @@ const file_quipu_v1_failure_proto_rawDesc = "" +
 	"\bposition\x18\b \x01(\x04R\bposition\x12;\n" +
 	"\ffirst_answer\x18\t \x01(\v2\x18.quipu.v1.AppendResponseR\vfirstAnswer\x12\x14\n" +
 	"\x05count\x18\n" +
-	" \x01(\x04R\x05count*\xc2\x04\n" +
+	" \x01(\x04R\x05count*\x8a\x05\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eREASON_INVALID\x10\x01\x12\x1b\n" +
@@ -327,7 +339,10 @@ const file_quipu_v1_failure_proto_rawDesc = "" +
 	"\x14REASON_UPCAST_FAILED\x10\x13\x12\x18\n" +
 	"\x14REASON_GROUP_DIFFERS\x10\x14\x12\x16\n" +
 	"\x12REASON_GROUP_RESET\x10\x15\x12\x19\n" +
-	"\x15REASON_SNAPSHOT_STALE\x10\x16B\f\n" +
+	"\x15REASON_SNAPSHOT_STALE\x10\x16\x12\x1a\n" +
+	"\x16REASON_UNAUTHENTICATED\x10\x17\x12\x14\n" +
+	"\x10REASON_FORBIDDEN\x10\x18\x12\x14\n" +
+	"\x10REASON_DISK_FULL\x10\x19B\f\n" +
 	"\bquipu.v1P\x01b\x06proto3"
 
 var (
