@@ -61,6 +61,7 @@ typescript_build() {
 }
 
 typescript_test() {
-    npm test --silent --prefix "$typescript_package"
+    # Node 18 has no time limit for tests, and a missed answer would wait for good.
+    timeout 300 npm test --silent --prefix "$typescript_package"
     pytest tests/clients/drivers/typescript/installing.py
 }
