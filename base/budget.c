@@ -2,9 +2,13 @@
 
 #include <stdlib.h>
 
-/* In 32nds. What is left is for code, stacks, the key cache and the allocator's slack. */
+enum {
+    FIXED_BYTES = 64 * 1024 * 1024, /* for code, stacks and the tables that never grow */
+    ALL_SHARES = 28
+};
+
 static const size_t SHARES[BUDGET_USE_COUNT] = {
-    [BUDGET_STREAM_CACHE] = 12, [BUDGET_BLOCK_CACHE] = 3, [BUDGET_MEMTABLES] = 7,
+    [BUDGET_STREAM_CACHE] = 12, [BUDGET_BLOCK_CACHE] = 3, [BUDGET_MEMTABLES] = 6,
     [BUDGET_WRITE_QUEUE] = 2,   [BUDGET_REQUESTS] = 3,    [BUDGET_RESPONSES] = 2,
 };
 
@@ -28,7 +32,7 @@ size_t budget_total_bytes(void)
 
 size_t budget_bytes(enum budget_use use)
 {
-    return total_bytes / 32 * SHARES[use];
+    return (total_bytes - FIXED_BYTES) / ALL_SHARES * SHARES[use];
 }
 
 void budget_hold_response(size_t size)
@@ -42,6 +46,12 @@ void budget_free_response(void *response, size_t size)
     free(response);
 }
 
+void budget_count_built(size_t *counted, size_t size)
+{
+    held_bytes += size - *counted;
+    *counted = size;
+}
+
 size_t budget_held_response_bytes(void)
 {
     return held_bytes;
@@ -52,10 +62,11 @@ size_t budget_response_target(size_t wanted)
     return held_bytes < budget_bytes(BUDGET_RESPONSES) / 4 ? wanted : SMALL_RESPONSE_BYTES;
 }
 
-enum status budget_admit_response(size_t size, struct error *error)
+enum status budget_admit_response(struct buffer *response, struct error *error)
 {
-    if (size < LARGE_RESPONSE_BYTES || held_bytes < budget_bytes(BUDGET_RESPONSES))
+    if (response->size < LARGE_RESPONSE_BYTES || held_bytes < budget_bytes(BUDGET_RESPONSES))
         return STATUS_OK;
+    buffer_free(response);
     return error_set(error, STATUS_OVERLOADED,
                      "too many responses are waiting for their readers; try again shortly");
 }

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/status.h"
+#include "base/buffer.h"
 
 enum budget_use {
     BUDGET_STREAM_CACHE,
@@ -27,8 +27,11 @@ void budget_hold_response(size_t size);
 void budget_free_response(void *response, size_t size);
 size_t budget_held_response_bytes(void);
 
+/* Counts a response that is built and not yet handed over, in place of the one in `*counted`. */
+void budget_count_built(size_t *counted, size_t size);
+
 /* How large to make a response: `wanted`, or little while those that wait are piling up. */
 size_t budget_response_target(size_t wanted);
 
-/* Refuses a large response, as overloaded, while those that wait have used their share up. */
-MUST_USE enum status budget_admit_response(size_t size, struct error *error);
+/* Frees and refuses a large response while those that wait have used their share up. */
+MUST_USE enum status budget_admit_response(struct buffer *response, struct error *error);

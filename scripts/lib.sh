@@ -48,7 +48,7 @@ install_packages() {
 install_build_packages() {
     install_packages build-essential cmake ninja-build pkg-config libgrpc-dev libprotobuf-c-dev \
         libprotobuf-dev protobuf-c-compiler protobuf-compiler librocksdb-dev libsodium-dev \
-        libunistring-dev uthash-dev "$@"
+        libmicrohttpd-dev libunistring-dev uthash-dev "$@"
 }
 
 # build FOLDER [CMAKE_OPTION]...: builds into FOLDER, which is relative to the repository.
@@ -78,4 +78,21 @@ build_python_stubs() {
     mkdir -p "$stubs"
     python -m grpc_tools.protoc -I"$root/proto" --python_out="$stubs" --pyi_out="$stubs" \
         --grpc_python_out="$stubs" "$root"/proto/quipu/v1/*.proto
+}
+
+# Makes build/tools/promtool. Its package is only unpacked: installing it would start a Prometheus.
+fetch_promtool() {
+    local tools=$root/build/tools
+    [[ ! -x $tools/promtool ]] || return 0
+    mkdir -p "$tools"
+    if command -v promtool >/dev/null; then
+        ln -sf "$(command -v promtool)" "$tools"
+        return
+    fi
+    say "Unpacking promtool into build/tools/"
+    as_root apt-get update -qq >&2
+    (cd "$tools" && apt-get download -qq prometheus >&2)
+    dpkg-deb --fsys-tarfile "$tools"/prometheus_*.deb |
+        tar -x -C "$tools" --strip-components=3 ./usr/bin/promtool
+    rm "$tools"/prometheus_*.deb
 }

@@ -1,9 +1,13 @@
 add_executable(
   quipud
   address.c main.c methods.c options.c
-  counters.c
+  counters.c grpc_log.c http/exposition.c http/http.c http/metrics.c http/routes.c
   handlers/admin.c handlers/append.c handlers/groups.c handlers/health.c handlers/privacy.c
   handlers/read.c handlers/reflection.c handlers/schemas.c handlers/snapshots.c
   transport/answering.c transport/call.c transport/loop.c transport/pool.c
   transport/server.c)
 target_link_libraries(quipud PRIVATE quipu_store quipu_descriptors PkgConfig::grpc)
+target_link_libraries(quipud PRIVATE PkgConfig::microhttpd)
+
+# From gRPC 1.65, whose core is version 42, its log can be redirected only from C++.
+target_compile_definitions(quipud PRIVATE GRPC_HAS_LOG_HOOK=$<VERSION_LESS:${grpc_VERSION},42>)

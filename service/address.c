@@ -60,16 +60,45 @@ void address_format(const struct address *address, char text[ADDRESS_TEXT_BYTES]
                  (uint16_t)address->port);
 }
 
-enum status address_check_free(const struct address *address, struct error *error)
+void address_set_port(struct address *address, int port)
+{
+    address->port = port;
+    if (address->socket.any.sa_family == AF_INET6)
+        address->socket.v6.sin6_port = htons((uint16_t)port);
+    else
+        address->socket.v4.sin_port = htons((uint16_t)port);
+}
+
+static enum status open_socket(struct address *address, bool listens, int *result,
+                               struct error *error)
 {
     char text[ADDRESS_TEXT_BYTES];
     address_format(address, text);
-    enum status status = STATUS_OK;
-    int probe = socket(address->socket.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (probe < 0 || setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        bind(probe, &address->socket.any, sizeof address->socket) != 0)
-        status = error_system(error, "cannot listen on %s", text);
-    if (probe >= 0)
-        close(probe);
-    return status;
+    socklen_t size = sizeof address->socket;
+    int file = *result = socket(address->socket.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (file >= 0 && setsockopt(file, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+        bind(file, &address->socket.any, size) == 0 && (!listens || listen(file, SOMAXCONN) == 0) &&
+        getsockname(file, &address->socket.any, &size) == 0)
+        return STATUS_OK;
+    error_describe_errno(error, "cannot listen on %s", text);
+    if (file >= 0)
+        close(file);
+    return STATUS_SYSTEM;
+}
+
+enum status address_listen(struct address *address, int *listener, struct error *error)
+{
+    TRY(open_socket(address, true, listener, error));
+    bool is_v6 = address->socket.any.sa_family == AF_INET6;
+    address->port = ntohs(is_v6 ? address->socket.v6.sin6_port : address->socket.v4.sin_port);
+    return STATUS_OK;
+}
+
+enum status address_check_free(const struct address *address, struct error *error)
+{
+    int probe;
+    struct address copy = *address;
+    TRY(open_socket(&copy, false, &probe, error));
+    close(probe);
+    return STATUS_OK;
 }

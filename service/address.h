@@ -27,3 +27,8 @@ void address_format(const struct address *address, char text[ADDRESS_TEXT_BYTES]
 
 /* Tries to bind it, because gRPC does not say why it cannot. */
 MUST_USE enum status address_check_free(const struct address *address, struct error *error);
+
+void address_set_port(struct address *address, int port);
+
+/* Opens a socket that listens there, and replaces port 0 by the one that it got. */
+MUST_USE enum status address_listen(struct address *address, int *listener, struct error *error);

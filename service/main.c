@@ -6,9 +6,12 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "base/budget.h"
 #include "base/report.h"
 #include "crypto/master.h"
 #include "crypto/random.h"
+#include "service/grpc_log.h"
+#include "service/http/http.h"
 #include "service/methods.h"
 #include "service/options.h"
 #include "service/transport/server.h"
@@ -41,19 +44,25 @@ static sigset_t prepare_to_serve(void)
     return stop_signals;
 }
 
-static enum status serve_until_signal(struct store *store, const struct options *options,
+/* The ports are open while the store recovers, so that health can say "not serving". */
+static enum status serve_until_signal(struct service *service, struct http *http,
+                                      const struct options *options,
+                                      const struct store_settings *store_settings,
                                       const sigset_t *stop_signals, struct error *error)
 {
-    struct service service = {.store = store,
-                              .methods = METHODS,
-                              .method_count = METHOD_COUNT,
-                              .started_at = instant_now()};
     struct address address = options->listen;
     char text[ADDRESS_TEXT_BYTES];
     address_format(&address, text);
     struct server_settings settings = {text, options->keepalive_seconds * 1000};
     struct server *server;
-    TRY(server_start(&service, &settings, &server, &address.port, error));
+    TRY(server_start(service, &settings, &server, &address.port, error));
+    struct store *store;
+    if (store_open(store_settings, &store, error) != STATUS_OK) {
+        server_stop(server);
+        return error->status;
+    }
+    service->store = store;
+    http_set_store(http, store);
 
     address_format(&address, text);
     printf("listening on %s\n", text);
@@ -61,7 +70,9 @@ static enum status serve_until_signal(struct store *store, const struct options 
     int signal_number;
     sigwait(stop_signals, &signal_number);
     report(REPORT_INFO, "stopping");
+    http_set_store(http, NULL);
     server_stop(server);
+    store_close(store);
     return STATUS_OK;
 }
 
@@ -79,11 +90,17 @@ static enum status serve(const struct options *options, const struct store_setti
                          struct error *error)
 {
     sigset_t stop_signals = prepare_to_serve();
-    struct store *store;
+    budget_set(options->memory_bytes);
+    grpc_log_adopt();
+    struct service service = {
+        .methods = METHODS, .method_count = METHOD_COUNT, .started_at = instant_now()};
+    struct http *http = NULL;
     TRY(address_check_free(&options->listen, error));
-    TRY(store_open(settings, &store, error));
-    enum status status = serve_until_signal(store, options, &stop_signals, error);
-    store_close(store);
+    if (!options->http.is_off)
+        TRY(http_start(&service, &options->http.address, &http, error));
+    enum status status =
+        serve_until_signal(&service, http, options, settings, &stop_signals, error);
+    http_stop(http);
     return status;
 }
 

@@ -7,7 +7,8 @@
 #include "base/json.h"
 
 enum {
-    MAX_KEEPALIVE_SECONDS = 86400
+    MAX_KEEPALIVE_SECONDS = 86400,
+    MIN_MEMORY_MIB = 256
 };
 
 /* What getopt returns for the first row of FLAGS: beyond every letter. */
@@ -38,6 +39,51 @@ static enum status read_seconds(const char *text, void *seconds, struct error *e
                          MAX_KEEPALIVE_SECONDS);
     *(int *)seconds = (int)number;
     return STATUS_OK;
+}
+
+/* Bytes, or a number and a unit, which is always a power of 1,024: M, Mi, MB and MiB are one. */
+static enum status read_size(const char *text, void *bytes, struct error *error)
+{
+    static const char units[] = "KMGT";
+    struct span digits = span_of(text, strspn(text, "0123456789"));
+    const char *rest = text + digits.size + strspn(text + digits.size, " ");
+    const char *unit = *rest != '\0' ? strchr(units, toupper(*rest)) : NULL;
+    int shift = unit != NULL ? 10 * (int)(unit - units + 1) : 0;
+    rest += unit != NULL;
+    rest += unit != NULL && tolower(*rest) == 'i';
+    rest += toupper(*rest) == 'B';
+    uint64_t number;
+    if (*rest != '\0' || digits.size == 0 || !json_uint64(digits, &number) ||
+        number > UINT64_MAX >> shift)
+        return error_set(error, STATUS_INVALID, "takes a whole size, such as 512MiB or 2GiB");
+    *(uint64_t *)bytes = number << shift;
+    return STATUS_OK;
+}
+
+static enum status read_http(const char *text, void *value, struct error *error)
+{
+    struct http_option *http = value;
+    http->is_given = true;
+    http->is_off = strcmp(text, "off") == 0;
+    return http->is_off ? STATUS_OK : read_address(text, &http->address, error);
+}
+
+/* So that servers on different gRPC addresses do not meet on one HTTP address. */
+static struct address http_beside(struct address listen)
+{
+    struct address http = listen;
+    if (!address_is_loopback(&listen))
+        http = (struct address){.socket.v4 = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}}};
+    address_set_port(&http, listen.port == 0 || listen.port == UINT16_MAX ? 0 : listen.port + 1);
+    return http;
+}
+
+static enum status read_memory(const char *text, void *bytes, struct error *error)
+{
+    TRY(read_size(text, bytes, error));
+    if (*(uint64_t *)bytes >= (uint64_t)MIN_MEMORY_MIB << 20)
+        return STATUS_OK;
+    return error_set(error, STATUS_INVALID, "must be at least %dMiB", MIN_MEMORY_MIB);
 }
 
 static const struct {
@@ -71,6 +117,10 @@ static const struct flag {
     {"data", "DIR", "quipu-data", SERVE | ROTATE, read_text, AT(data), "The data folder."},
     {"listen", "HOST:PORT", "127.0.0.1:7420", SERVE, read_address, AT(listen),
      "The loopback address to serve gRPC on. Port 0 picks a free one."},
+    {"http", "HOST:PORT|off", NULL, SERVE, read_http, AT(http),
+     "The address for metrics and health; by default, the port after --listen's, on loopback."},
+    {"memory", "SIZE", "512MiB", SERVE, read_memory, AT(memory_bytes),
+     "The memory to share out among caches, queues and buffers."},
     {"keepalive", "SECONDS", "30", SERVE, read_seconds, AT(keepalive_seconds),
      "Ping a silent client after this long, and drop it after as long again."},
     {"master-key-file", "FILE", NULL, SERVE | ROTATE, read_text, AT(master_key.file),
@@ -155,6 +205,8 @@ enum status options_parse(int count, char **arguments, struct options *options, 
     for (int i = 0; i < FLAG_COUNT && !options->wants_help; i++)
         if (takes(options->command, &FLAGS[i]))
             TRY(read_flag(&FLAGS[i], given[i], options, error));
+    if (!options->http.is_given)
+        options->http.address = http_beside(options->listen);
     if (is_ambiguous(options->master_key) || is_ambiguous(options->new_master_key))
         return error_set(error, STATUS_INVALID,
                          "a master key comes from a file or a command, not both");

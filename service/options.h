@@ -17,12 +17,20 @@ struct key_source {
     const char *command;
 };
 
+struct http_option {
+    bool is_given;
+    bool is_off;
+    struct address address;
+};
+
 struct options {
     enum command command;
     bool wants_help;
     bool wants_version;
     const char *data;
     struct address listen;
+    struct http_option http;
+    uint64_t memory_bytes;
     int keepalive_seconds;
     struct key_source master_key;
     struct key_source new_master_key;

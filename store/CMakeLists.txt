@@ -1,6 +1,7 @@
 add_library(
   quipu_store STATIC
   store.c
+  vitals.c
   append/appending.c append/prepare.c append/repeat.c
   groups/admin.c groups/answers.c groups/consume.c groups/delivery.c groups/flow.c groups/group.c
   groups/join.c groups/listing.c groups/roster.c groups/shelf.c groups/tracker.c

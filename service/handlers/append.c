@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "base/wire.h"
 #include "quipu/v1/event_store.pb-c.h"
+#include "service/counters.h"
 #include "service/handlers/handlers.h"
 #include "store/append/appending.h"
 
@@ -41,6 +42,7 @@ static void go_on(struct call *call)
     } else if (step == APPENDING_SETTLE) {
         call_offload(call, settle, go_on);
     } else if (appending_failure(state->appending) != NULL) {
+        counters_note_appends(APPENDS_FAILED, state->count);
         call_fail(call, appending_failure(state->appending));
     } else {
         state->answer(call);
@@ -68,10 +70,27 @@ static Quipu__V1__Failure *failure_of_outcome(struct append_outcome outcome, str
     return failure;
 }
 
+static enum append_tally tally_of(struct append_outcome outcome)
+{
+    if (outcome.failure == NULL)
+        return outcome.answer->duplicate ? APPENDS_DUPLICATE : APPENDS_STORED;
+    if (outcome.failure->status == STATUS_VERSION_CONFLICT)
+        return APPENDS_VERSION_CONFLICT;
+    return outcome.failure->status == STATUS_CONDITION_FAILED ? APPENDS_CONDITION_FAILED
+                                                              : APPENDS_FAILED;
+}
+
+static struct append_outcome counted_outcome(struct append_call *state, size_t index)
+{
+    struct append_outcome outcome = appending_outcome(state->appending, index);
+    counters_note_appends(tally_of(outcome), 1);
+    return outcome;
+}
+
 static void answer_one(struct call *call)
 {
     struct append_call *state = call_state(call);
-    struct append_outcome outcome = appending_outcome(state->appending, 0);
+    struct append_outcome outcome = counted_outcome(state, 0);
     if (outcome.failure == NULL)
         call_reply(call, outcome.answer);
     else
@@ -86,7 +105,7 @@ static void answer_batch(struct call *call)
     response.n_results = state->count;
     response.results = arena_new(arena, state->count, sizeof(Quipu__V1__AppendResult *));
     for (size_t i = 0; i < state->count; i++) {
-        struct append_outcome outcome = appending_outcome(state->appending, i);
+        struct append_outcome outcome = counted_outcome(state, i);
         Quipu__V1__AppendResult *result = message_new(&quipu__v1__append_result__descriptor, arena);
         if (outcome.failure == NULL) {
             result->outcome_case = QUIPU__V1__APPEND_RESULT__OUTCOME_RESPONSE;

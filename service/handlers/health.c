@@ -1,5 +1,5 @@
-/* The standard health service. All services share one state: serving while the store takes writes
- * and the server is not stopping. */
+/* The standard health service. All services share one state: serving once the store has
+ * recovered, while it takes writes and the server is not stopping. */
 #include "base/message.h"
 #include "grpc/health/v1/health.pb-c.h"
 #include "service/handlers/handlers.h"
@@ -24,9 +24,10 @@ static bool has_service(const struct service *service, const char *name)
 static Grpc__Health__V1__HealthCheckResponse health_of(struct call *call, const char *name)
 {
     Grpc__Health__V1__HealthCheckResponse response = GRPC__HEALTH__V1__HEALTH_CHECK_RESPONSE__INIT;
+    struct store *store = call_store(call);
     if (!has_service(call_service(call), name))
         response.status = HEALTH(SERVICE_UNKNOWN);
-    else if (call_is_stopping(call) || !store_is_healthy(call_store(call)))
+    else if (call_is_stopping(call) || store == NULL || !store_is_healthy(store))
         response.status = HEALTH(NOT_SERVING);
     else
         response.status = HEALTH(SERVING);

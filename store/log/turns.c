@@ -3,10 +3,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/budget.h"
 #include "base/memory.h"
+#include "store/log/commit_counters.h"
 
 enum {
-    QUEUE_BYTES = 64 * 1024 * 1024,
     GROUP_BYTES = 512 * 1024
 };
 
@@ -15,6 +16,8 @@ enum {
 enum {
     OVERLAP_BYTES = 256 * 1024
 };
+
+struct commit_counters commit_counters;
 
 struct turns {
     pthread_mutex_t lock;
@@ -70,9 +73,10 @@ bool turns_queue(struct turns *turns, struct submission *submission)
     submission->next = NULL;
     submission->queued_bytes = submission->arena->size;
     pthread_mutex_lock(&turns->lock);
-    bool fits = turns->held_bytes < QUEUE_BYTES || submission->decided > 0;
+    bool fits = turns->held_bytes < budget_bytes(BUDGET_WRITE_QUEUE) || submission->decided > 0;
     if (fits) {
         turns->held_bytes += submission->queued_bytes;
+        commit_counters.queued_bytes += submission->queued_bytes;
         turns->waiting_bytes += submission->queued_bytes;
         *turns->end = submission;
         turns->end = &submission->next;
@@ -94,8 +98,10 @@ bool turns_take(struct turns *turns, struct turn *turn)
         turns->is_deciding = true;
     }
     struct submission **end = &turn->group;
-    for (; *end != NULL && turn->bytes < GROUP_BYTES; end = &(*end)->next)
+    for (; *end != NULL && turn->bytes < GROUP_BYTES; end = &(*end)->next) {
         turn->bytes += (*end)->queued_bytes;
+        turn->appends += (*end)->count - (*end)->decided;
+    }
     turns->waiting_bytes -= turn->bytes;
     turns->first = *end;
     *end = NULL;
@@ -104,6 +110,7 @@ bool turns_take(struct turns *turns, struct turn *turn)
     if (turns->stopping)
         pthread_cond_broadcast(&turns->may_take);
     pthread_mutex_unlock(&turns->lock);
+    turn->began_us = monotonic_us();
     return turn->group != NULL;
 }
 
@@ -131,6 +138,11 @@ struct turn turns_take_alone(struct turns *turns)
 
 void turns_finish(struct turns *turns, const struct turn *turn)
 {
+    if (turn->group != NULL) {
+        histogram_add(&commit_counters.appends, turn->appends);
+        histogram_add(&commit_counters.duration_us, (uint64_t)(monotonic_us() - turn->began_us));
+        commit_counters.queued_bytes -= turn->bytes;
+    }
     pthread_mutex_lock(&turns->lock);
     turns->finished++;
     turns->held_bytes -= turn->bytes;

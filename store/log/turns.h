@@ -12,6 +12,8 @@ struct turn {
     uint64_t number;
     struct submission *group; /* a list through `next`; NULL for `turns_take_alone` */
     size_t bytes;
+    size_t appends;
+    int64_t began_us;
     bool has_both_stages;
 };
 

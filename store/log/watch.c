@@ -1,13 +1,15 @@
 #include "store/log/watch.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <utlist.h>
 
 #include "base/memory.h"
 
 enum {
-    BUCKET_COUNT = 16384
+    BUCKET_COUNT = 16384,
+    GRACE_MS = 1000
 };
 
 /* A watch's interest in one term. */
@@ -22,11 +24,18 @@ struct watch {
     watch_fn *wake;
     void *context;
     struct buffer hooks;
+    struct watch *prev, *next;
+
+    atomic_bool is_follower;
+    atomic_bool is_catching_up;
+    _Atomic uint64_t position;
+    _Atomic int64_t woken_ms; /* by the first wake that it has not answered, or 0 */
 };
 
 struct watches {
     pthread_mutex_t lock;
     size_t count;
+    struct watch *all;
     struct hook *buckets[BUCKET_COUNT];
 };
 
@@ -51,11 +60,18 @@ void watches_free(struct watches *watches)
     free(watches);
 }
 
+static void wake_watch(struct watch *watch)
+{
+    if (watch->woken_ms == 0)
+        watch->woken_ms = monotonic_ms();
+    watch->wake(watch->context);
+}
+
 static void wake_hooks(struct watches *watches, struct term term)
 {
     for (struct hook *hook = *bucket_of(watches, term); hook != NULL; hook = hook->next)
         if (term_equals(hook->term, term))
-            hook->watch->wake(hook->watch->context);
+            wake_watch(hook->watch);
 }
 
 void watches_notify(struct watches *watches, const struct term *terms, size_t count)
@@ -104,6 +120,7 @@ struct watch *watch_start(struct watches *watches, const struct query *query, wa
 
     pthread_mutex_lock(&watches->lock);
     watches->count++;
+    DL_APPEND(watches->all, watch);
     for (size_t i = 0; i < BUFFER_COUNT(&watch->hooks, struct hook); i++) {
         struct hook *hook = BUFFER_ITEMS(&watch->hooks, struct hook) + i;
         struct hook **bucket = bucket_of(watches, hook->term);
@@ -118,6 +135,7 @@ void watch_stop(struct watch *watch)
     struct watches *watches = watch->watches;
     pthread_mutex_lock(&watches->lock);
     watches->count--;
+    DL_DELETE(watches->all, watch);
     for (size_t i = 0; i < BUFFER_COUNT(&watch->hooks, struct hook); i++) {
         struct hook *hook = BUFFER_ITEMS(&watch->hooks, struct hook) + i;
         struct hook **bucket = bucket_of(watches, hook->term);
@@ -126,4 +144,33 @@ void watch_stop(struct watch *watch)
     pthread_mutex_unlock(&watches->lock);
     buffer_free(&watch->hooks);
     free(watch);
+}
+
+void watch_answer_wakes(struct watch *watch)
+{
+    watch->woken_ms = 0;
+}
+
+void watch_note_position(struct watch *watch, uint64_t position, bool caught_up)
+{
+    watch->position = position;
+    watch->is_catching_up = !caught_up;
+    watch->is_follower = true;
+}
+
+struct followers watches_followers(struct watches *watches)
+{
+    struct followers followers = {.lowest_position = UINT64_MAX};
+    int64_t late_ms = monotonic_ms() - GRACE_MS;
+    pthread_mutex_lock(&watches->lock);
+    for (struct watch *watch = watches->all; watch != NULL; watch = watch->next) {
+        if (!watch->is_follower)
+            continue;
+        followers.count++;
+        int64_t woken_ms = watch->woken_ms;
+        if (watch->is_catching_up || (woken_ms > 0 && woken_ms < late_ms))
+            followers.lowest_position = smaller(followers.lowest_position, watch->position);
+    }
+    pthread_mutex_unlock(&watches->lock);
+    return followers;
 }

@@ -24,3 +24,16 @@ struct watch *watch_start(struct watches *watches, const struct query *query, wa
 
 /* Once this returns, `wake` is not running and will not run again. */
 void watch_stop(struct watch *watch);
+
+/* A follower calls the first before it looks at the head, and the second with how far it got. */
+void watch_answer_wakes(struct watch *watch);
+void watch_note_position(struct watch *watch, uint64_t position, bool caught_up);
+
+/* One is behind while it catches up, or once it has left a wake unanswered for a second. An idle
+ * one is not, however far other events have moved the head. */
+struct followers {
+    size_t count;
+    uint64_t lowest_position; /* among those that are behind, or UINT64_MAX */
+};
+
+struct followers watches_followers(struct watches *watches);

@@ -1,5 +1,6 @@
 #include "store/read/batch.h"
 
+#include "base/budget.h"
 #include "base/message.h"
 #include "base/wire.h"
 #include "store/privacy/erasure.h"
@@ -45,6 +46,7 @@ static enum status fill(struct cursor *cursor, struct buffer *response, struct b
                         struct error *error)
 {
     struct boundary last = {0};
+    size_t target_bytes = budget_response_target(BATCH_TARGET_BYTES);
     while (!cursor_is_done(cursor)) {
         const struct view *view;
         TRY(cursor_next(cursor, &view, error));
@@ -65,7 +67,7 @@ static enum status fill(struct cursor *cursor, struct buffer *response, struct b
             cursor_move(cursor, cursor_bookmark_before(cursor));
             break;
         }
-        if (!fits || (starts_append && batch->count > 0 && response->size >= BATCH_TARGET_BYTES)) {
+        if (!fits || (starts_append && batch->count > 0 && response->size >= target_bytes)) {
             response->size = last.bytes;
             batch->count = last.count;
             cursor_move(cursor, last.place);

@@ -1,6 +1,7 @@
 /* A finite read. Its bounds become a window of positions once, at the start. */
 #include "store/read/read.h"
 
+#include "base/budget.h"
 #include "base/message.h"
 #include "store/log/locate.h"
 #include "store/parts.h"
@@ -21,6 +22,7 @@ struct reading {
     const Quipu__V1__ReadRequest *request;
     struct arena *arena;
     bool started;
+    size_t built_bytes;
     struct start start;
     struct cursor cursor;
 };
@@ -228,6 +230,7 @@ static enum status send_snapshot_or_events(struct reading *reading, struct buffe
 static enum status next(struct feed *feed, struct buffer *response, struct error *error)
 {
     struct reading *reading = (struct reading *)feed;
+    budget_count_built(&reading->built_bytes, 0);
     bool is_first = !reading->started;
     if (is_first)
         TRY(start(reading, error));
@@ -236,7 +239,14 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
     else
         TRY(send_events(reading, response, error));
     feed->state = cursor_is_done(&reading->cursor) ? FEED_ENDED : FEED_MORE;
+    TRY(budget_admit_response(response, error));
+    budget_count_built(&reading->built_bytes, response->size);
     return STATUS_OK;
+}
+
+static void end(struct feed *feed)
+{
+    budget_count_built(&((struct reading *)feed)->built_bytes, 0);
 }
 
 /* The plain load of a stream that was loaded a moment ago. */
@@ -258,8 +268,8 @@ struct feed *read_feed(struct store *store, const Quipu__V1__ReadRequest *reques
                        struct arena *arena)
 {
     struct reading *reading = arena_allocate(arena, sizeof *reading);
-    *reading =
-        (struct reading){.feed.next = next, .store = store, .request = request, .arena = arena};
+    *reading = (struct reading){
+        .feed = {.next = next, .close = end}, .store = store, .request = request, .arena = arena};
     reading->feed.runs_ahead = true;
     reading->feed.starts_quickly = is_cached(store, request);
     return &reading->feed;

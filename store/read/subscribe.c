@@ -1,5 +1,6 @@
 /* A subscription is a cursor whose window is stretched to the head before each batch. Catching up
  * and following are the same loop, and nothing is buffered for it. */
+#include "base/budget.h"
 #include "base/message.h"
 #include "store/parts.h"
 #include "store/privacy/erasure.h"
@@ -18,6 +19,7 @@ struct subscription {
     struct watch *watch; /* NULL until it has started */
     uint32_t heartbeat_ms;
     bool said_caught_up;
+    size_t built_bytes;
 };
 
 static enum status check(const Quipu__V1__SubscribeRequest *request, struct error *error)
@@ -59,15 +61,22 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
 {
     struct subscription *subscription = (struct subscription *)feed;
     struct cursor *cursor = &subscription->cursor;
-    if (subscription->watch == NULL)
+    bool is_first = subscription->watch == NULL;
+    if (is_first)
         TRY(start(subscription, error));
+    watch_answer_wakes(subscription->watch);
 
     /* The watch is in place by now, so a commit is either in this head or brings a wake. */
     struct head head = log_head(subscription->store->log);
     cursor->scan.window.to = head.position;
     struct batch batch;
     TRY(batch_fill(cursor, response, &batch, error));
+    /* Once it has begun, a subscription is never dropped. */
+    if (is_first)
+        TRY(budget_admit_response(response, error));
     bool caught_up = cursor_is_done(cursor);
+    budget_count_built(&subscription->built_bytes, caught_up ? 0 : response->size);
+    watch_note_position(subscription->watch, cursor->scan.window.after, caught_up);
     feed->state = caught_up ? FEED_WAITING : FEED_MORE;
 
     int64_t now_ms = monotonic_ms();
@@ -92,6 +101,7 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
 static void end(struct feed *feed)
 {
     struct subscription *subscription = (struct subscription *)feed;
+    budget_count_built(&subscription->built_bytes, 0);
     if (subscription->watch != NULL)
         watch_stop(subscription->watch);
 }

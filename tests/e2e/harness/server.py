@@ -70,12 +70,24 @@ class Server:
         """All that it has written to standard error, over all its runs."""
         return self._log.read_text(errors="replace")
 
-    def start(self):
+    @property
+    def url(self):
+        """Of its HTTP port in the latest run."""
+        return re.findall(r'"serving (https?://[^"]+)"', self.output)[-1]
+
+    def launch(self):
         command = [*self._command, "--data", self.data, "--listen", self.address]
+        env = environment(**{"QUIPU_HTTP": "127.0.0.1:0"} | self.env)
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(
-                command, stdout=subprocess.PIPE, stderr=log, text=True, env=environment(**self.env)
+                command, stdout=subprocess.PIPE, stderr=log, text=True, env=env
             )
+
+    def start(self):
+        self.launch()
+        self.wait_until_ready()
+
+    def wait_until_ready(self):
         has_spoken = select.select([self.process.stdout], [], [], PATIENCE_S)[0]
         ready = has_spoken and re.fullmatch(r"listening on (\S+)\n", self.process.stdout.readline())
         assert ready, f"quipud did not start:\n{self.output}"
@@ -109,6 +121,6 @@ class Server:
         if self.process:
             self.stop()
 
-    def memory_bytes(self):
+    def memory_bytes(self, field="RssAnon"):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.search(r"RssAnon:\s*(\d+) kB", status)[1]) * 1024
+        return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) * 1024

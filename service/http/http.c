@@ -1,0 +1,153 @@
+#include "service/http/http.h"
+
+#include <microhttpd.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/report.h"
+#include "service/http/routes.h"
+
+/* Each connection has a thread, so that a slow page holds up no probe. */
+enum {
+    MAX_CONNECTIONS = 128,
+    IDLE_SECONDS = 10
+};
+
+struct http {
+    const struct service *service;
+    struct MHD_Daemon *daemon;
+    pthread_rwlock_t store_lock;
+    struct store *_Atomic store;
+};
+
+struct header {
+    const char *name;
+    const char *value;
+};
+
+/* Takes the bytes of `body`. */
+static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status,
+                               const char *content_type, struct buffer *body, struct header extra)
+{
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
+    if (response == NULL) {
+        buffer_free(body);
+        return MHD_NO;
+    }
+    const struct header headers[] = {{"Content-Type", content_type},
+                                     {"Cache-Control", "no-store"},
+                                     {"X-Content-Type-Options", "nosniff"},
+                                     extra};
+    for (size_t i = 0; i < COUNT_OF(headers) && headers[i].name != NULL; i++)
+        MHD_add_response_header(response, headers[i].name, headers[i].value);
+    enum MHD_Result result = MHD_queue_response(connection, status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status, const char *cause,
+                              struct header extra)
+{
+    struct buffer body = {0};
+    buffer_printf(&body, "%s\n", cause);
+    return respond(connection, status, "text/plain; charset=utf-8", &body, extra);
+}
+
+/* A web page can point a name of its own at 127.0.0.1, and then read what the browser gets there.
+ * It cannot do so with "localhost" or a numeric address. Any port will do, as a tunnel changes it.
+ */
+static bool names_this_machine(struct MHD_Connection *connection)
+{
+    const char *host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host");
+    if (host == NULL)
+        return false;
+    const char *bracket = strrchr(host, ']');
+    bool has_port = strchr(bracket != NULL ? bracket : host, ':') != NULL;
+    struct buffer text = {0};
+    buffer_printf(&text, "%s%s", host, has_port ? "" : ":0");
+    struct address address;
+    struct error error;
+    bool is_local = address_parse(buffer_text(&text), &address, &error) == STATUS_OK &&
+                    address_is_loopback(&address);
+    buffer_free(&text);
+    return is_local;
+}
+
+static enum MHD_Result serve(struct http *http, struct MHD_Connection *connection,
+                             const struct route *route)
+{
+    struct buffer body = {0};
+    pthread_rwlock_rdlock(&http->store_lock);
+    unsigned status = route->write(&(struct page_request){http->service, http->store}, &body);
+    pthread_rwlock_unlock(&http->store_lock);
+    return respond(connection, status, route->content_type, &body, (struct header){0});
+}
+
+static enum MHD_Result answer(void *context, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *upload,
+                              size_t *upload_size, void **state)
+{
+    (void)version, (void)upload, (void)upload_size, (void)state;
+    struct http *http = context;
+    const struct route *route = route_find(path);
+    if ((route == NULL || !route->is_public) && !names_this_machine(connection))
+        return refuse(connection, MHD_HTTP_FORBIDDEN,
+                      "the Host header must be localhost or a loopback address",
+                      (struct header){0});
+    if (route == NULL)
+        return refuse(connection, MHD_HTTP_NOT_FOUND, "there is no such page", (struct header){0});
+    if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
+        return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "use GET",
+                      (struct header){"Allow", "GET, HEAD"});
+    return serve(http, connection, route);
+}
+
+enum status http_start(const struct service *service, const struct address *address,
+                       struct http **result, struct error *error)
+{
+    int listener;
+    struct address taken = *address;
+    if (address_listen(&taken, &listener, error) != STATUS_OK)
+        return error_set(error, STATUS_SYSTEM, "%s; give --http another address, or off",
+                         error->message);
+    struct http *http = memory_new(1, sizeof *http);
+    http->service = service;
+    pthread_rwlock_init(&http->store_lock, NULL);
+    http->daemon =
+        MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC,
+                         0, NULL, NULL, answer, http, MHD_OPTION_LISTEN_SOCKET, listener,
+                         MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
+                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+
+    char text[ADDRESS_TEXT_BYTES];
+    address_format(&taken, text);
+    if (http->daemon == NULL) {
+        http_stop(http);
+        return error_set(error, STATUS_SYSTEM, "cannot serve HTTP on %s", text);
+    }
+    report(REPORT_INFO, "serving http://%s", text);
+    *result = http;
+    return STATUS_OK;
+}
+
+void http_set_store(struct http *http, struct store *store)
+{
+    if (http == NULL)
+        return;
+    /* First, so that probes learn of it while a slow page is waited for. */
+    http->store = store;
+    pthread_rwlock_wrlock(&http->store_lock);
+    pthread_rwlock_unlock(&http->store_lock);
+}
+
+void http_stop(struct http *http)
+{
+    if (http == NULL)
+        return;
+    if (http->daemon != NULL)
+        MHD_stop_daemon(http->daemon);
+    pthread_rwlock_destroy(&http->store_lock);
+    free(http);
+}
