@@ -22,7 +22,6 @@ import quipu.v1.StreamAppend;
 
 /** One attempt at as many appends as the server takes in a request. */
 final class AppendBatch {
-  static final int MAX_BYTES = 4 << 20;
   private static final int MAX_APPENDS = 1000;
   private static final int MAX_STREAMS = 4096;
   private static final int MAX_EVENTS = 100_000;
@@ -50,7 +49,7 @@ final class AppendBatch {
     }
     boolean fits =
         appends.size() < MAX_APPENDS
-            && bytes <= MAX_BYTES
+            && bytes <= Requests.MAX_BYTES
             && streams <= MAX_STREAMS
             && events <= MAX_EVENTS;
     if (!isEmpty() && (!fits || append.goesAlone || appends.get(0).goesAlone)) {

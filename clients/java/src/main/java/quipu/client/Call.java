@@ -59,6 +59,10 @@ final class Call<Q, R> implements AutoCloseable {
     }
   }
 
+  boolean hasEnded() {
+    return ended;
+  }
+
   /** Returns the next response, or null if the call has ended with OK. */
   R next() {
     return next(Long.MAX_VALUE);

@@ -1,5 +1,6 @@
 package quipu.client;
 
+import com.google.protobuf.Message;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.ConnectivityState;
@@ -33,7 +34,7 @@ final class Connection {
   }
 
   /** Makes a call that ends with the caller's gRPC context, as a stub's would. */
-  <Q, R> ClientCall<Q, R> newCall(MethodDescriptor<Q, R> method, CallOptions options) {
+  private <Q, R> ClientCall<Q, R> newCall(MethodDescriptor<Q, R> method, CallOptions options) {
     // After a failure gRPC refuses calls during a back-off that grows to two minutes.
     if (channel.getState(false) == ConnectivityState.TRANSIENT_FAILURE) {
       reconnect();
@@ -52,14 +53,19 @@ final class Connection {
   }
 
   /** Sends a request, and gives its responses. */
-  <Q, R> Call<Q, R> stream(MethodDescriptor<Q, R> method, Q request) {
-    return new Call<>(newCall(method, CallOptions.DEFAULT), request, true);
+  <Q extends Message, R> Call<Q, R> stream(MethodDescriptor<Q, R> method, Q request) {
+    return start(method, request, CallOptions.DEFAULT);
   }
 
   /** Sends a request, and waits for its one response. */
-  <Q, R> R unary(MethodDescriptor<Q, R> method, Q request) {
+  <Q extends Message, R> R unary(MethodDescriptor<Q, R> method, Q request) {
     var options = CallOptions.DEFAULT.withDeadline(deadline());
-    return new Call<>(newCall(method, options), request, true).drain(response -> {});
+    return start(method, request, options).drain(response -> {});
+  }
+
+  private <Q extends Message, R> Call<Q, R> start(
+      MethodDescriptor<Q, R> method, Q request, CallOptions options) {
+    return new Call<>(newCall(method, options), Requests.checked(request), true);
   }
 
   /** Gives later calls a new connection. Those under way keep the old one. */

@@ -1,5 +1,6 @@
 package quipu.client;
 
+import com.google.protobuf.Message;
 import io.grpc.CallOptions;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
@@ -12,7 +13,7 @@ import quipu.v1.Reason;
  * An endless call, made again whenever it is lost or falls silent. One thread pulls the responses.
  * Any thread may send, finish or close.
  */
-final class Feed<Q, R> {
+final class Feed<Q extends Message, R> {
   private static final long DEFAULT_HEARTBEAT_MS = 5000;
 
   /** Keeps a short heartbeat from giving up on a slow connect or a large response. */
@@ -31,7 +32,7 @@ final class Feed<Q, R> {
   Feed(Connection connection, MethodDescriptor<Q, R> method, Q opening, int heartbeatMs) {
     this.connection = connection;
     this.method = method;
-    this.opening = opening;
+    this.opening = Requests.checked(opening);
     silenceMs =
         3 * (heartbeatMs == 0 ? DEFAULT_HEARTBEAT_MS : Integer.toUnsignedLong(heartbeatMs))
             + SILENCE_MARGIN_MS;
@@ -101,6 +102,11 @@ final class Feed<Q, R> {
 
   private boolean isStopped() {
     return stop.getCount() == 0;
+  }
+
+  /** Whether the call that gave the last response has ended. */
+  boolean isBroken() {
+    return call.hasEnded();
   }
 
   void send(Q request) {

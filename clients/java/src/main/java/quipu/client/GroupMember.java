@@ -127,7 +127,7 @@ public final class GroupMember implements AutoCloseable {
             .collect(Collectors.toSet());
     Set<String> failedStreams = new HashSet<>();
     for (Event event : response.getEventsList()) {
-      if (leaving) {
+      if (mustStop()) {
         return;
       }
       if (!failedStreams.contains(event.getStream())
@@ -137,12 +137,17 @@ public final class GroupMember implements AutoCloseable {
     }
     // Last, so that no event of this response can bring back what an erasure has deleted.
     for (Erasure erasure : response.getErasuresList()) {
-      if (leaving) {
+      if (mustStop()) {
         return;
       }
       handler.onErasure(erasure);
       answers.add(request -> request.addErasureAcks(erasure.getPosition()));
     }
+  }
+
+  /** Once the call has ended, what this member held may be at another. */
+  private boolean mustStop() {
+    return leaving || feed.isBroken();
   }
 
   /** Returns whether the handler succeeded. */

@@ -1,14 +1,11 @@
 package quipu.client;
 
-import com.google.protobuf.InvalidProtocolBufferException;
 import io.grpc.Deadline;
-import io.grpc.Status;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import quipu.v1.AppendRequest;
 import quipu.v1.AppendResponse;
-import quipu.v1.Reason;
 
 /** An append from its submission to its answer. */
 final class PendingAppend {
@@ -28,31 +25,14 @@ final class PendingAppend {
   QuipuException lastError;
 
   PendingAppend(AppendRequest request, Deadline deadline) {
-    this.request =
-        request.getIdempotencyKey().isEmpty()
-            ? request.toBuilder().setIdempotencyKey(UUID.randomUUID().toString()).build()
-            : request;
+    this.request = Requests.checked(withKey(request));
     this.deadline = deadline;
-    if (this.request.getSerializedSize() > AppendBatch.MAX_BYTES) {
-      throw invalid(
-          "the append has " + this.request.getSerializedSize() + " bytes, and the limit is 4 MiB");
-    }
-    if (!survivesEncoding(this.request)) {
-      throw invalid("a string of the append has half of a surrogate pair, so it is not Unicode");
-    }
   }
 
-  /** Protobuf turns a lone surrogate into "?", which would merge different streams or keys. */
-  private static boolean survivesEncoding(AppendRequest request) {
-    try {
-      return AppendRequest.parseFrom(request.toByteArray()).equals(request);
-    } catch (InvalidProtocolBufferException e) {
-      return false;
-    }
-  }
-
-  private static QuipuException invalid(String message) {
-    return QuipuException.of(Reason.REASON_INVALID, Status.INVALID_ARGUMENT, message);
+  private static AppendRequest withKey(AppendRequest request) {
+    return request.getIdempotencyKey().isEmpty()
+        ? request.toBuilder().setIdempotencyKey(UUID.randomUUID().toString()).build()
+        : request;
   }
 
   void fail(QuipuException error) {

@@ -238,5 +238,7 @@ class AppendTest {
             QuipuException.class, () -> quipu.append("s-" + (char) 0xd800, Expected.any(), EVENT));
     assertEquals(Reason.REASON_INVALID, error.reason());
     assertEquals(List.of(), calls);
+    error = assertThrows(QuipuException.class, () -> quipu.erase("p-" + (char) 0xd800));
+    assertEquals(Reason.REASON_INVALID, error.reason());
   }
 }
