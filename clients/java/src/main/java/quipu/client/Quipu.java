@@ -13,6 +13,8 @@ import quipu.v1.AppendResponse;
 import quipu.v1.ApplyRequest;
 import quipu.v1.ApplyResponse;
 import quipu.v1.ApplyResult;
+import quipu.v1.BackupRequest;
+import quipu.v1.BackupResponse;
 import quipu.v1.DeleteGroupRequest;
 import quipu.v1.DropSnapshotsRequest;
 import quipu.v1.DropSnapshotsResponse;
@@ -20,6 +22,7 @@ import quipu.v1.EraseRequest;
 import quipu.v1.EraseResponse;
 import quipu.v1.EventStoreGrpc;
 import quipu.v1.ExportSubjectRequest;
+import quipu.v1.Generation;
 import quipu.v1.GroupsGrpc;
 import quipu.v1.InfoRequest;
 import quipu.v1.InfoResponse;
@@ -41,6 +44,9 @@ import quipu.v1.SaveSnapshotResponse;
 import quipu.v1.SchemasGrpc;
 import quipu.v1.StreamInfo;
 import quipu.v1.SubscribeRequest;
+import quipu.v1.VerifyRequest;
+import quipu.v1.VerifyResponse;
+import quipu.v1.VerifyResult;
 
 /**
  * A client of one store. It is thread-safe: share one, so that concurrent appends travel together.
@@ -237,6 +243,17 @@ public final class Quipu implements AutoCloseable {
   /** Describes the server and its store. */
   public InfoResponse info() {
     return connection.unary(AdminGrpc.getInfoMethod(), InfoRequest.getDefaultInstance());
+  }
+
+  /** Adds a generation to the server's backup folder, and reports how the copying goes. */
+  public Generation backup(Consumer<BackupResponse> progress) {
+    var request = BackupRequest.getDefaultInstance();
+    return connection.stream(AdminGrpc.getBackupMethod(), request).drain(progress).getGeneration();
+  }
+
+  /** Checks the store. Any problems go to {@code progress}, and then it fails as damaged. */
+  public VerifyResult verify(VerifyRequest request, Consumer<VerifyResponse> progress) {
+    return connection.stream(AdminGrpc.getVerifyMethod(), request).drain(progress).getResult();
   }
 
   /**
