@@ -9,6 +9,7 @@ from quipu._core.reading import Items, Reading
 from quipu._core.subscription import Checkpoint
 from quipu._core.target import Tls
 from quipu.errors import (
+    AccessError,
     ClosedError,
     ConditionFailedError,
     ConflictError,
@@ -29,6 +30,7 @@ from quipu.v1.event_pb2 import Erasure, Event, NewEvent, Personal, Query
 from quipu.v1.groups_pb2 import GroupStart
 
 __all__ = [
+    "AccessError",
     "Aggregate",
     "AppendCondition",
     "AppendResponse",

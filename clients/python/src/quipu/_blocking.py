@@ -48,3 +48,5 @@ class Client(BaseClient):
     apply_schema = _blocking(aio.Client.apply_schema)
     list_schema = _blocking(aio.Client.list_schema)
     info = _blocking(aio.Client.info)
+    backup = _blocking(aio.Client.backup)
+    verify = _blocking(aio.Client.verify)

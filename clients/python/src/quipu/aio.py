@@ -1,7 +1,6 @@
 """The client for asyncio. Everything but the client itself is in `quipu`."""
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import aclosing
 from typing import Self
 
 from quipu._core import rpcs
@@ -189,11 +188,7 @@ class Client(BaseClient):
         request = schemas_pb2.ApplyRequest(
             document=document, dry_run=dry_run, replace=replace, accept_clear=accept_clear
         )
-        async with aclosing(self._connection.responses(rpcs.APPLY_SCHEMA, request)) as responses:
-            async for response in responses:
-                if on_progress:
-                    on_progress(response)
-        return response.result
+        return (await self._connection.last(rpcs.APPLY_SCHEMA, request, on_progress)).result
 
     async def list_schema(self) -> schemas_pb2.ListResponse:
         """The store's rules, as a document that `apply_schema` takes."""
@@ -204,3 +199,20 @@ class Client(BaseClient):
     async def info(self) -> admin_pb2.InfoResponse:
         """Describes the server and its store."""
         return await self._connection.unary(rpcs.INFO, admin_pb2.InfoRequest(), self._timeout)
+
+    async def backup(
+        self, *, on_progress: Callable[[admin_pb2.BackupResponse], None] | None = None
+    ) -> admin_pb2.Generation:
+        """Adds a generation to the server's backup folder."""
+        request = admin_pb2.BackupRequest()
+        return (await self._connection.last(rpcs.BACKUP, request, on_progress)).generation
+
+    async def verify(
+        self,
+        checkpoint: str | None = None,
+        *,
+        on_progress: Callable[[admin_pb2.VerifyResponse], None] | None = None,
+    ) -> admin_pb2.VerifyResult:
+        """Checks the store, and raises if it is damaged. `on_progress` gets each problem."""
+        request = admin_pb2.VerifyRequest(checkpoint=checkpoint)
+        return (await self._connection.last(rpcs.VERIFY, request, on_progress)).result

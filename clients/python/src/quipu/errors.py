@@ -88,6 +88,10 @@ class NotFoundError(QuipuError):
     """The thing named does not exist."""
 
 
+class AccessError(QuipuError):
+    """The server does not know the caller, or the caller lacks the right."""
+
+
 class UnavailableError(QuipuError):
     """The server is out of reach, stopping, overloaded or too slow. A later try may work."""
 

@@ -6,6 +6,7 @@ Those who come meanwhile queue up for a background sender, which no caller's can
 Every caller waits for its answer, so the queue holds at most one append for each.
 """
 
+import itertools
 import os
 import threading
 import time
@@ -88,13 +89,16 @@ class Appender:
         self._lock = threading.Lock()  # Never held across an await.
         self._queue = deque[_Append]()
         self._sending = False
+        # Drawing each key from the system would give up the interpreter's lock at each append.
+        self._key_prefix = os.urandom(12).hex()
+        self._key_numbers = itertools.count()
 
     async def append(self, request: AppendRequest, timeout: float) -> AppendResponse:
         """Takes `request` over, and gives it a key if it has none."""
         if self._connection.closed:
             raise ClosedError
         if not request.idempotency_key:
-            request.idempotency_key = os.urandom(16).hex()
+            request.idempotency_key = f"{self._key_prefix}-{next(self._key_numbers)}"
         append = _Append(request, _checked_size(request), time.monotonic() + timeout)
         with self._lock:
             if self._sending:

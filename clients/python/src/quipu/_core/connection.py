@@ -1,6 +1,7 @@
 """A channel whose calls are typed, and raise the client's errors."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -67,6 +68,14 @@ class Connection:
                 yield response
         finally:
             call.cancel()
+
+    async def last(self, rpc: Rpc[R], request: Message, each: Callable[[R], None] | None) -> R:
+        """For a call that streams its progress, and then its result."""
+        async with aclosing(self.responses(rpc, request)) as responses:
+            async for response in responses:
+                if each:
+                    each(response)
+        return response
 
     def spare(self) -> "Connection":
         """Another connection to the same server, which is closed with this one at the latest."""

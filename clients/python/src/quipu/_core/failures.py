@@ -17,6 +17,8 @@ _BY_REASON: dict[int, type[errors.QuipuError]] = {
     Reason.REASON_HISTORY_CHANGED: errors.HistoryChangedError,
     Reason.REASON_SUBJECT_ERASED: errors.SubjectErasedError,
     Reason.REASON_NOT_FOUND: errors.NotFoundError,
+    Reason.REASON_UNAUTHENTICATED: errors.AccessError,
+    Reason.REASON_FORBIDDEN: errors.AccessError,
     Reason.REASON_OVERLOADED: errors.UnavailableError,
     Reason.REASON_UNAVAILABLE: errors.UnavailableError,
 }

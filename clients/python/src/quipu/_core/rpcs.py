@@ -37,3 +37,5 @@ APPLY_SCHEMA = Rpc(SchemasStub, "Apply", schemas_pb2.ApplyResponse)
 LIST_SCHEMA = Rpc(SchemasStub, "List", schemas_pb2.ListResponse)
 
 INFO = Rpc(AdminStub, "Info", admin_pb2.InfoResponse)
+BACKUP = Rpc(AdminStub, "Backup", admin_pb2.BackupResponse)
+VERIFY = Rpc(AdminStub, "Verify", admin_pb2.VerifyResponse)
