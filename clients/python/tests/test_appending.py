@@ -60,7 +60,7 @@ def part(name, events=(EVENT,)):
 @pytest.mark.parametrize(
     ("streams", "events", "count", "sizes"),
     [
-        (1, [EVENT], 1502, [1, 1000, 501]),
+        (1, [EVENT], 2502, [1, 1000, 1000, 501]),
         (2048, [], 4, [1, 2, 1]),
         (1, [EVENT] * 50_000, 4, [1, 2, 1]),
         (1, [quipu.event("E", bytes(1 << 20))], 6, [1, 3, 2]),

@@ -9,7 +9,7 @@ from quipu._core.commands import Aggregate, Command, Executed, Fold, Loaded, S
 from quipu._core.feed import Stop
 from quipu._core.member import Delivery, Member, log_failure
 from quipu._core.tasks import Tasks
-from quipu.events import Expectation, Selection, names, selected, to_stream
+from quipu.events import Expectation, Selection, expected, names, selected
 from quipu.v1 import admin_pb2, groups_pb2, privacy_pb2, schemas_pb2, snapshot_pb2
 from quipu.v1.append_pb2 import AppendCondition, AppendRequest, AppendResponse, StreamAppend
 from quipu.v1.event_pb2 import Erasure, NewEvent
@@ -47,8 +47,8 @@ class Client(BaseClient):
 
         It is retried under its idempotency `key`, which is made up if there is none.
         """
-        part = to_stream(stream, events, expect=expect)
-        request = AppendRequest(streams=[part], condition=condition, idempotency_key=key)
+        request = AppendRequest(condition=condition, idempotency_key=key)
+        request.streams.add(stream=stream, events=events, **expected(expect))
         return await self._appender.append(request, self._or_default(timeout))
 
     async def append_to_streams(

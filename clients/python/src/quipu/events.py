@@ -71,9 +71,12 @@ def any_of(first: Query, *others: Query) -> Query:
 
 def to_stream(stream: str, events: Iterable[NewEvent], *, expect: Expectation) -> StreamAppend:
     """One stream's part of an append. With no events, the stream is only checked."""
-    if expect == "any":
-        return StreamAppend(stream=stream, events=events, any_version=True)
-    return StreamAppend(stream=stream, events=events, expected_version=expect)
+    return StreamAppend(stream=stream, events=events, **expected(expect))
+
+
+def expected(expect: Expectation) -> dict[str, Any]:
+    """The field of a StreamAppend that stands for `expect`."""
+    return {"any_version": True} if expect == "any" else {"expected_version": expect}
 
 
 def names(values: Iterable[str] | None) -> Iterable[str] | None:

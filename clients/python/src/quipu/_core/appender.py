@@ -39,6 +39,8 @@ _MAX_STREAMS = 4096
 _MAX_EVENTS = 100_000
 # The tag and the length before each append of a batch.
 _FRAMING_BYTES = 5
+# Up to this many appends, one more call costs more than it gains.
+_SMALL_BATCH = 16
 
 _Outcome = AppendResponse | QuipuError
 
@@ -113,21 +115,27 @@ class Appender:
         finally:
             with self._lock:
                 append.abandoned = True
-            if not append.settled and (batch := self._next_batch()):
+            if not append.settled and (batch := self._next_batch(1)):
                 self._runtime.spawn(self._drain(batch))
         return append.result()
 
     async def _drain(self, batch: list[_Append]) -> None:
         while batch:
             await self._deliver(batch)
-            batch = self._next_batch()
+            batch = self._next_batch(len(batch))
 
-    def _next_batch(self) -> list[_Append]:
-        """As much of the queue as fits one request. Taking nothing ends the turn as sender."""
+    def _next_batch(self, answered: int) -> list[_Append]:
+        """The front of the queue, within a request's limits. Taking nothing ends the sender's turn.
+
+        It takes half of the callers, counting those just `answered`, so that the server works for
+        one half while the other prepares its next appends.
+        """
         batch: list[_Append] = []
         size = streams = events = 0
         with self._lock:
-            while self._queue and len(batch) < _MAX_APPENDS:
+            half = (len(self._queue) + answered + 1) // 2
+            most = min(max(half, _SMALL_BATCH), _MAX_APPENDS)
+            while self._queue and len(batch) < most:
                 parts = self._queue[0].request.streams
                 size += self._queue[0].size + _FRAMING_BYTES
                 streams += len(parts)

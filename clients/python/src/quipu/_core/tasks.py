@@ -25,32 +25,53 @@ async def _answer(call: Awaitable[T]) -> T:
         raise ClosedError from None
 
 
+def _wake(*waiters: asyncio.Future[None]) -> None:
+    for waiter in waiters:
+        if not waiter.done():
+            waiter.set_result(None)
+
+
+class _Waker:
+    """Wakes readers a turn late, so that the next batch of appends is sent before they run."""
+
+    def __init__(self) -> None:
+        self._due: list[asyncio.Future[None]] = []
+
+    def add(self, waiter: asyncio.Future[None]) -> None:
+        if not self._due:
+            waiter.get_loop().call_soon(self._wake_all)
+        self._due.append(waiter)
+
+    def _wake_all(self) -> None:
+        _wake(*self._due)
+        self._due.clear()
+
+
 class _Mailbox(Generic[T]):
     """Every queued append has one, and an `asyncio.Queue` with a timeout costs far more."""
 
-    def __init__(self) -> None:
-        self._items = deque[T]()
+    def __init__(self, waker: _Waker) -> None:
+        self._waker = waker
+        self._items: deque[T] = deque()
         self._waiter: asyncio.Future[None] | None = None
 
     def put(self, item: T) -> None:
         self._items.append(item)
-        self._wake()
+        if self._waiter:
+            self._waker.add(self._waiter)
+            self._waiter = None
 
     async def get(self, timeout: float | None = None) -> T | None:
         if not self._items and timeout != 0:
             loop = asyncio.get_running_loop()
-            self._waiter = loop.create_future()
-            timer = None if timeout is None else loop.call_later(timeout, self._wake)
+            self._waiter = waiter = loop.create_future()
+            timer = None if timeout is None else loop.call_later(timeout, _wake, waiter)
             try:
-                await self._waiter
+                await waiter
             finally:
                 if timer:
                     timer.cancel()
         return self._items.popleft() if self._items else None
-
-    def _wake(self) -> None:
-        if self._waiter and not self._waiter.done():
-            self._waiter.set_result(None)
 
 
 class _Call:
@@ -67,6 +88,7 @@ class _Call:
 
 class Tasks:
     def __init__(self) -> None:
+        self._waker = _Waker()
         # The loop holds its tasks only weakly.
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -85,7 +107,7 @@ class Tasks:
         return _Call(method(request, **options))
 
     def mailbox(self) -> Mailbox[Any]:
-        return _Mailbox()
+        return _Mailbox(self._waker)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)

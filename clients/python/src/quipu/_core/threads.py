@@ -37,7 +37,7 @@ def iterate(items: AsyncGenerator[T, None]) -> Generator[T, None, None]:
 
 class _Mailbox(Generic[T]):
     def __init__(self) -> None:
-        self._items = queue.SimpleQueue[T]()
+        self._items: queue.SimpleQueue[T] = queue.SimpleQueue()
 
     def put(self, item: T) -> None:
         self._items.put(item)
