@@ -8,8 +8,7 @@ from typing import Any
 import quipu
 
 _SETUP = """
-    -- Overwrite what is deleted. The rollback journal, unlike a write-ahead log, is gone at commit.
-    PRAGMA secure_delete = ON;
+    -- A write-ahead log would keep old values. A rollback journal is gone at commit.
     PRAGMA journal_mode = DELETE;
     CREATE TABLE IF NOT EXISTS orders (
         id TEXT PRIMARY KEY, customer_id TEXT, email TEXT, sku TEXT, price_minor INTEGER,
@@ -28,6 +27,7 @@ class Orders:
         self._database.row_factory = sqlite3.Row
         self._database.executescript(_SETUP)
         self._changed = threading.Condition()
+        self._scrub()  # The last run may have ended between an erasure and its scrub.
 
     def checkpoint(self) -> str | None:
         with self._changed:
@@ -36,13 +36,17 @@ class Orders:
 
     def commit(self, changes: Iterable[quipu.Event | quipu.Erasure], checkpoint: str) -> None:
         """One transaction, so that after a crash no change is missed or made twice."""
-        with self._changed, self._database:
-            for change in changes:
-                if isinstance(change, quipu.Erasure):
-                    self._forget(change.subject)
-                else:
-                    self._apply(change)
-            self._database.execute("REPLACE INTO progress VALUES (1, ?)", [checkpoint])
+        with self._changed:
+            forgotten = 0
+            with self._database:
+                for change in changes:
+                    if isinstance(change, quipu.Erasure):
+                        forgotten += self._forget(change.subject)
+                    else:
+                        self._apply(change)
+                self._database.execute("REPLACE INTO progress VALUES (1, ?)", [checkpoint])
+            if forgotten:
+                self._scrub()
             self._changed.notify_all()
 
     def find(self, order: str, min_version: int, timeout: float) -> dict[str, Any] | None:
@@ -72,5 +76,10 @@ class Orders:
                 order | {"status": _STATUSES.get(event.type)},
             )
 
-    def _forget(self, customer: str) -> None:
-        self._database.execute("UPDATE orders SET email = NULL WHERE customer_id = ?", [customer])
+    def _forget(self, customer: str) -> int:
+        forget = "UPDATE orders SET email = NULL WHERE customer_id = ? AND email IS NOT NULL"
+        return self._database.execute(forget, [customer]).rowcount
+
+    def _scrub(self) -> None:
+        """Rewrites the file. Even `secure_delete` leaves copies of rows that have moved."""
+        self._database.execute("VACUUM")
