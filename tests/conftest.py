@@ -14,12 +14,17 @@ from harness.store import Store  # noqa: E402
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="more seeds for the randomised tests")
+    parser.addoption("--long", action="store_true", help="more seeds, and the slow tests")
 
 
 def pytest_generate_tests(metafunc):
     if "seed" in metafunc.fixturenames:
         metafunc.parametrize("seed", range(40 if metafunc.config.getoption("long") else 4))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("long") and not item.config.getoption("long"):
+        pytest.skip("needs --long")
 
 
 @pytest.fixture

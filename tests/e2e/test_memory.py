@@ -84,10 +84,8 @@ def test_stalled_readers_hold_back_large_reads_only_and_only_while_they_stay(sta
     assert len(store.read("film-1")) == 8
 
 
-@pytest.mark.parametrize("mib", [256, 512])
-def test_a_mixed_flood_meets_push_back_and_not_growth(start_server, pytestconfig, mib):
-    if mib > 256 and not pytestconfig.getoption("long"):
-        pytest.skip("needs --long")
+@pytest.mark.parametrize("mib", [256, pytest.param(512, marks=pytest.mark.long)])
+def test_a_mixed_flood_meets_push_back_and_not_growth(start_server, mib):
     server = start_server("--memory", f"{mib}MiB", build=PLAIN_BUILD)
     store = Store(server)
     fill_the_caches(store, mib)

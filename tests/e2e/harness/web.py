@@ -5,7 +5,7 @@ import re
 import subprocess
 from urllib.parse import urlsplit
 
-from harness.server import PATIENCE_S, PLAIN_BUILD
+from harness.server import PATIENCE_S, ROOT
 
 
 def fetch(server, path, method="GET", tls=None, **headers):
@@ -32,7 +32,7 @@ def metrics(server):
 
 
 def promtool(*arguments, **options):
-    program = PLAIN_BUILD / "tools" / "promtool"
+    program = ROOT / "build" / "tools" / "promtool"
     assert program.exists(), "`scripts/test e2e` fetches promtool"
     result = subprocess.run([program, *arguments], capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stdout + result.stderr
