@@ -5,3 +5,6 @@ add_library(
   schema/chain.c schema/decimal.c schema/fields.c schema/mapping.c schema/merge.c schema/operations.c
   schema/policy.c schema/schema.c schema/step.c schema/tree.c schema/upcaster.c schema/value.c)
 target_link_libraries(quipu_base PUBLIC quipu_proto ${UNISTRING} Threads::Threads)
+
+add_library(quipu_pem STATIC pem.c)
+target_link_libraries(quipu_pem PUBLIC quipu_base PRIVATE PkgConfig::openssl)

@@ -106,6 +106,23 @@ bool file_read_all(int file, struct buffer *bytes)
     return got == 0;
 }
 
+enum status file_read_small(const char *path, struct buffer *bytes, struct error *error)
+{
+    enum {
+        STEP_BYTES = 4096,
+        MAX_BYTES = 16 * 1024 * 1024
+    };
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t got = -1;
+    while (file >= 0 && bytes->size <= MAX_BYTES &&
+           (got = read(file, buffer_reserve(bytes, STEP_BYTES), STEP_BYTES)) > 0)
+        bytes->size += (size_t)got;
+    enum status status = got < 0 ? error_system(error, "cannot read %s", path) : STATUS_OK;
+    if (file >= 0)
+        close(file);
+    return got > 0 ? error_set(error, STATUS_INVALID, "%s is larger than 16 MiB", path) : status;
+}
+
 bool file_write_at(int file, struct span bytes, off_t offset)
 {
     while (bytes.size > 0) {

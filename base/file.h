@@ -31,5 +31,8 @@ MUST_USE enum status file_remove(const char *path, struct error *error);
 /* Adds the rest of `file` to `bytes`, or returns false with errno set. */
 MUST_USE bool file_read_all(int file, struct buffer *bytes);
 
+/* Adds a file of settings, which has at most 16 MiB, to `bytes`. */
+MUST_USE enum status file_read_small(const char *path, struct buffer *bytes, struct error *error);
+
 /* Writes all of `bytes`, or returns false with errno set. */
 MUST_USE bool file_write_at(int file, struct span bytes, off_t offset);

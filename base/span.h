@@ -61,6 +61,12 @@ static inline int span_compare(struct span left, struct span right)
     return order != 0 ? order : (left.size > right.size) - (left.size < right.size);
 }
 
+/* The same for qsort() and bsearch() over spans. */
+static inline int span_order(const void *left, const void *right)
+{
+    return span_compare(*(const struct span *)left, *(const struct span *)right);
+}
+
 static inline bool span_is(struct span span, const char *text)
 {
     return span_equals(span, span_text(text));

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <strings.h>
 #include <unictype.h>
 #include <unistr.h>
@@ -53,8 +54,7 @@ static bool is_blank(ucs4_t character)
     return uc_is_property_white_space(character) || character == 0xfeff;
 }
 
-/* `text` is valid UTF-8, and not empty. */
-static bool has_blank_end(struct span text)
+bool text_has_blank_end(struct span text)
 {
     ucs4_t first;
     ucs4_t last;
@@ -70,7 +70,7 @@ enum status text_check_subject(struct span text, struct error *error)
         return error_set(error, STATUS_INVALID,
                          "%s; a subject is 1 to %d bytes of UTF-8 without control characters",
                          fault, SUBJECT_MAX_BYTES);
-    if (has_blank_end(text))
+    if (text_has_blank_end(text))
         return error_set(error, STATUS_INVALID,
                          "starts or ends with a space or a byte-order mark, which would make it "
                          "another subject than the one that is seen");
@@ -79,6 +79,24 @@ enum status text_check_subject(struct span text, struct error *error)
                          "is an e-mail address; subjects are stored in clear and outlast erasure, "
                          "so use an opaque id");
     return STATUS_OK;
+}
+
+struct span text_trim(struct span text)
+{
+    struct span mark = span_text("\xef\xbb\xbf");
+    if (span_starts_with(text, mark))
+        text = span_from(text, mark.size);
+    while (text.size > 0 && isspace(text.data[0]))
+        text = span_from(text, 1);
+    while (text.size > 0 && isspace(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+bool text_to_switch(const char *text, bool *is_on)
+{
+    *is_on = strcasecmp(text, "true") == 0 || strcmp(text, "1") == 0;
+    return *is_on || strcasecmp(text, "false") == 0 || strcmp(text, "0") == 0;
 }
 
 void text_cut_at_invalid(char *text)

@@ -21,8 +21,17 @@ const char *text_name_fault(struct span text, size_t max_bytes);
 /* The same for NAME_MAX_BYTES, as an error for the caller to give a field. */
 MUST_USE enum status text_check_name(struct span text, struct error *error);
 
-/* Likewise for a subject, which is stored in clear and so may not be an e-mail address. */
+/* Of any script, or a byte-order mark. `text` is valid UTF-8, and not empty. */
+bool text_has_blank_end(struct span text);
+
+/* Checks a subject, which is stored in clear and so may not be an e-mail address. */
 MUST_USE enum status text_check_subject(struct span text, struct error *error);
+
+/* `text` without a byte-order mark at its start, and without blanks and line ends around it. */
+struct span text_trim(struct span text);
+
+/* Reads "true", "1", "false" or "0", the values of a variable that is a switch. */
+MUST_USE bool text_to_switch(const char *text, bool *is_on);
 
 /* Ends a C string before its first byte that is not UTF-8, such as half a character. */
 void text_cut_at_invalid(char *text);

@@ -10,15 +10,12 @@
 #include "base/report.h"
 #include "crypto/master.h"
 #include "crypto/random.h"
+#include "service/access/token_command.h"
 #include "service/grpc_log.h"
 #include "service/http/http.h"
 #include "service/methods.h"
 #include "service/options.h"
 #include "service/transport/server.h"
-
-enum {
-    EXIT_USAGE = 2
-};
 
 /* Before any thread starts, so that all inherit the mask and only `sigwait` sees the signals. */
 static sigset_t prepare_to_serve(void)
@@ -96,11 +93,13 @@ static enum status serve(const struct options *options, const struct store_setti
         .methods = METHODS, .method_count = METHOD_COUNT, .started_at = instant_now()};
     struct http *http = NULL;
     TRY(address_check_free(&options->listen, error));
-    if (!options->http.is_off)
-        TRY(http_start(&service, &options->http.address, &http, error));
-    enum status status =
-        serve_until_signal(&service, http, options, settings, &stop_signals, error);
+    enum status status = access_open(&options->access, &service.gate, &service.certificates, error);
+    if (status == STATUS_OK && !options->http.is_off)
+        status = http_start(&service, &options->http.address, &http, error);
+    if (status == STATUS_OK)
+        status = serve_until_signal(&service, http, options, settings, &stop_signals, error);
     http_stop(http);
+    access_close(service.gate, service.certificates);
     return status;
 }
 
@@ -134,6 +133,8 @@ static enum status run(const struct options *options, struct error *error)
 
 int main(int count, char **arguments)
 {
+    if (count > 1 && strcmp(arguments[1], "token") == 0)
+        return token_command(count - 1, arguments + 1);
     struct options options;
     struct error error;
     if (options_parse(count, arguments, &options, &error) != STATUS_OK) {

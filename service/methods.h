@@ -1,4 +1,4 @@
-/* Every RPC that the server has. */
+/* Every RPC that the server has, and the rights that it needs. */
 #pragma once
 
 #include "service/transport/call.h"

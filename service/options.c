@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/json.h"
+#include "base/text.h"
 
 enum {
     MAX_KEEPALIVE_SECONDS = 86400,
@@ -24,11 +25,13 @@ static enum status read_text(const char *text, void *value, struct error *error)
 
 static enum status read_address(const char *text, void *address, struct error *error)
 {
-    TRY(address_parse(text, address, error));
-    if (address_is_loopback(address))
-        return STATUS_OK;
-    return error_set(error, STATUS_INVALID,
-                     "must be a loopback address, as the server has no access control");
+    return address_parse(text, address, error);
+}
+
+static enum status read_switch(const char *text, void *is_on, struct error *error)
+{
+    return text_to_switch(text, is_on) ? STATUS_OK
+                                       : error_set(error, STATUS_INVALID, "takes true or false");
 }
 
 static enum status read_seconds(const char *text, void *seconds, struct error *error)
@@ -65,7 +68,12 @@ static enum status read_http(const char *text, void *value, struct error *error)
     struct http_option *http = value;
     http->is_given = true;
     http->is_off = strcmp(text, "off") == 0;
-    return http->is_off ? STATUS_OK : read_address(text, &http->address, error);
+    if (http->is_off)
+        return STATUS_OK;
+    TRY(read_address(text, &http->address, error));
+    return address_is_loopback(&http->address)
+               ? STATUS_OK
+               : error_set(error, STATUS_INVALID, "must be a loopback address");
 }
 
 /* So that servers on different gRPC addresses do not meet on one HTTP address. */
@@ -91,7 +99,7 @@ static const struct {
     const char *help;
 } COMMANDS[COMMAND_COUNT] = {
     [COMMAND_SERVE] = {"", "Serves a Quipu event store until SIGTERM or SIGINT.\n"
-                           "See also: quipud rotate-key --help"},
+                           "See also: quipud token --help, quipud rotate-key --help"},
     [COMMAND_ROTATE_KEY] =
         {"rotate-key",
          "Puts the subjects' keys of a stopped store under a new master key. Unless one is\n"
@@ -107,8 +115,8 @@ enum {
 
 static const struct flag {
     const char *name;
-    const char *placeholder;
-    const char *fallback; /* or NULL */
+    const char *placeholder; /* NULL for a switch */
+    const char *fallback;    /* or NULL */
     unsigned commands;
     enum status (*read)(const char *text, void *value, struct error *error);
     size_t offset;
@@ -116,7 +124,16 @@ static const struct flag {
 } FLAGS[] = {
     {"data", "DIR", "quipu-data", SERVE | ROTATE, read_text, AT(data), "The data folder."},
     {"listen", "HOST:PORT", "127.0.0.1:7420", SERVE, read_address, AT(listen),
-     "The loopback address to serve gRPC on. Port 0 picks a free one."},
+     "The address to serve gRPC on. Port 0 picks a free one."},
+    {"tokens", "FILE", NULL, SERVE, read_text, AT(access.tokens),
+     "Let in only the bearer tokens of this file, which \"quipud token\" writes."},
+    {"tls-cert", "FILE", NULL, SERVE, read_text, AT(access.tls.certificate),
+     "Serve TLS with this certificate and its chain, in PEM form."},
+    {"tls-key", "FILE", NULL, SERVE, read_text, AT(access.tls.key), "That certificate's key."},
+    {"tls-client-ca", "FILE", NULL, SERVE, read_text, AT(access.tls.authority),
+     "Demand of every client a certificate that one of these has signed."},
+    {"trusted-network", NULL, NULL, SERVE, read_switch, AT(access.trusts_network),
+     "Serve an address beyond loopback even without TLS or tokens."},
     {"http", "HOST:PORT|off", NULL, SERVE, read_http, AT(http),
      "The address for metrics and health; by default, the port after --listen's, on loopback."},
     {"memory", "SIZE", "512MiB", SERVE, read_memory, AT(memory_bytes),
@@ -158,8 +175,9 @@ static enum status read_arguments(int count, char **arguments, const char *given
                                            {"version", no_argument, NULL, 'V'}};
     for (int i = 0, taken = 2; i < FLAG_COUNT; i++)
         if (takes(options->command, &FLAGS[i]))
-            known[taken++] =
-                (struct option){FLAGS[i].name, required_argument, NULL, FIRST_FLAG + i};
+            known[taken++] = (struct option){
+                FLAGS[i].name, FLAGS[i].placeholder != NULL ? required_argument : no_argument, NULL,
+                FIRST_FLAG + i};
 
     for (int found; (found = getopt_long(count, arguments, ":h", known, NULL)) != -1;) {
         if (found == ':' || found == '?')
@@ -168,7 +186,7 @@ static enum status read_arguments(int count, char **arguments, const char *given
         options->wants_help |= found == 'h';
         options->wants_version |= found == 'V';
         if (found >= FIRST_FLAG)
-            given[found - FIRST_FLAG] = optarg;
+            given[found - FIRST_FLAG] = optarg != NULL ? optarg : "true";
     }
     if (optind < count)
         return error_set(error, STATUS_INVALID, "unexpected argument \"%s\"", arguments[optind]);
@@ -210,6 +228,8 @@ enum status options_parse(int count, char **arguments, struct options *options, 
     if (is_ambiguous(options->master_key) || is_ambiguous(options->new_master_key))
         return error_set(error, STATUS_INVALID,
                          "a master key comes from a file or a command, not both");
+    if (options->command == COMMAND_SERVE && !options->wants_help)
+        TRY(access_check_address(&options->access, &options->listen, "--listen", error));
     return STATUS_OK;
 }
 
@@ -222,8 +242,8 @@ void options_print_help(enum command command, FILE *output)
         const struct flag *flag = &FLAGS[i];
         if (!takes(command, flag))
             continue;
-        fprintf(output, "  --%s %s  (%s", flag->name, flag->placeholder,
-                variable_of(flag, variable));
+        fprintf(output, "  --%s%s%s  (%s", flag->name, flag->placeholder != NULL ? " " : "",
+                flag->placeholder != NULL ? flag->placeholder : "", variable_of(flag, variable));
         if (flag->fallback != NULL)
             fprintf(output, "; default %s", flag->fallback);
         fprintf(output, ")\n      %s\n", flag->help);

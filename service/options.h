@@ -3,7 +3,12 @@
 
 #include <stdio.h>
 
+#include "service/access/settings.h"
 #include "service/address.h"
+
+enum {
+    EXIT_USAGE = 2
+};
 
 enum command {
     COMMAND_SERVE,
@@ -32,6 +37,7 @@ struct options {
     struct http_option http;
     uint64_t memory_bytes;
     int keepalive_seconds;
+    struct access_settings access;
     struct key_source master_key;
     struct key_source new_master_key;
 };

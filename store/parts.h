@@ -9,6 +9,7 @@
 #include "store/store.h"
 
 #define ERASURES_STREAM "$erasures"
+#define EXPORTS_STREAM "$exports"
 #define SCHEMA_STREAM "$schema"
 
 struct store {

@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "crypto/secret.h"
 #include "quipu/v1/admin.pb-c.h"
+#include "store/caller.h"
 
 struct store;
 

@@ -7,6 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness.access import Guarded, Tokens  # noqa: E402
 from harness.faults import Faults  # noqa: E402
 from harness.groups import Groups  # noqa: E402
 from harness.server import ROOT, Server, run  # noqa: E402
@@ -64,6 +65,16 @@ def faults(start_server, tmp_path):
     faults = Faults(tmp_path / "faults", start_server)
     yield faults
     faults.clear()
+
+
+@pytest.fixture
+def tokens(tmp_path):
+    return Tokens(tmp_path / "tokens")
+
+
+@pytest.fixture
+def guarded(tokens, start_server):
+    return Guarded(tokens, start_server)
 
 
 @pytest.fixture

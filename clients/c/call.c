@@ -102,13 +102,15 @@ static struct quipu_call *create(struct quipu *client, struct quipu_method metho
     call->method = method;
     call->queue = grpc_completion_queue_create_for_pluck(NULL);
     grpc_channel *channel = method.retries ? client->retrying : client->plain;
-    if (quipu_connect(channel, call->queue))
+    if (channel != NULL && quipu_connect(channel, call->queue))
         call->handle = grpc_channel_create_call(
             channel, NULL, GRPC_PROPAGATE_DEFAULTS, call->queue,
             grpc_slice_from_static_string(method.path), NULL,
             timeout_ms > 0 ? quipu_deadline(timeout_ms) : gpr_inf_future(GPR_CLOCK_MONOTONIC),
             NULL);
-    plan(call, GRPC_OP_SEND_INITIAL_METADATA);
+    grpc_op *headers = plan(call, GRPC_OP_SEND_INITIAL_METADATA);
+    headers->data.send_initial_metadata.metadata = &client->authorization;
+    headers->data.send_initial_metadata.count = !GRPC_SLICE_IS_EMPTY(client->authorization.value);
     plan_send(call, request);
     if (!method.is_two_way)
         plan(call, GRPC_OP_SEND_CLOSE_FROM_CLIENT);
@@ -164,6 +166,10 @@ static enum status describe_break(const struct quipu_call *call, struct error *e
     if (call->code == GRPC_STATUS_UNIMPLEMENTED)
         return error_set(error, STATUS_UNKNOWN_METHOD, "the server at %s has no method %s", address,
                          call->method.path);
+    if (call->code == GRPC_STATUS_UNAUTHENTICATED)
+        return error_set(error, STATUS_UNAUTHENTICATED, "%.*s", SPAN_ARGS(detail));
+    if (call->code == GRPC_STATUS_PERMISSION_DENIED)
+        return error_set(error, STATUS_FORBIDDEN, "%.*s", SPAN_ARGS(detail));
     if (call->code == GRPC_STATUS_RESOURCE_EXHAUSTED)
         return error_set(error, STATUS_INVALID, "the call is too large: %.*s", SPAN_ARGS(detail));
     if (call->method.writes)
@@ -176,12 +182,23 @@ static enum status describe_break(const struct quipu_call *call, struct error *e
                      "the call to the server at %s broke off (%.*s)", address, SPAN_ARGS(detail));
 }
 
+static enum status describe_no_connection(const struct quipu *client, struct error *error)
+{
+    if (client->fault.status != STATUS_OK) {
+        *error = client->fault;
+        return error->status;
+    }
+    return error_set(error, STATUS_UNAVAILABLE,
+                     "cannot reach a server at %s: is quipud running there%s?", client->address,
+                     client->uses_tls ? " with TLS, is its certificate for that name and from this "
+                                        "authority, and does it want one of the client"
+                                      : ", without TLS");
+}
+
 static enum status outcome(const struct quipu_call *call, struct error *error)
 {
     if (call->handle == NULL)
-        return error_set(error, STATUS_UNAVAILABLE,
-                         "cannot reach a server at %s: is quipud running there?",
-                         call->client->address);
+        return describe_no_connection(call->client, error);
     if (call->code == GRPC_STATUS_OK && !call->is_malformed)
         return STATUS_OK;
     if (quipu_error_from_trailers(&call->trailers, error))

@@ -1,6 +1,5 @@
 #include "clients/c/connection.h"
 
-#include <grpc/grpc_security.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -31,7 +30,8 @@ static grpc_arg text_setting(const char *key, const char *value)
     return (grpc_arg){.type = GRPC_ARG_STRING, .key = (char *)key, .value.string = (char *)value};
 }
 
-static grpc_channel *open_channel(const char *address, bool retries)
+static grpc_channel *open_channel(const char *address, grpc_channel_credentials *credentials,
+                                  bool retries)
 {
     grpc_arg settings[] = {
         integer_setting(GRPC_ARG_ENABLE_HTTP_PROXY, 0),
@@ -48,11 +48,8 @@ static grpc_channel *open_channel(const char *address, bool retries)
         integer_setting(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1),
         text_setting(GRPC_ARG_SERVICE_CONFIG, retries ? retry_config : "{}"),
     };
-    grpc_channel_credentials *credentials = grpc_insecure_credentials_create();
-    grpc_channel *channel = grpc_channel_create(address, credentials,
-                                                &(grpc_channel_args){COUNT_OF(settings), settings});
-    grpc_channel_credentials_release(credentials);
-    return channel;
+    return grpc_channel_create(address, credentials,
+                               &(grpc_channel_args){COUNT_OF(settings), settings});
 }
 
 struct quipu *quipu_open(const struct quipu_options *options)
@@ -61,15 +58,22 @@ struct quipu *quipu_open(const struct quipu_options *options)
     struct quipu *client = memory_new(1, sizeof *client);
     client->address = memory_copy_text(options->address ? options->address : QUIPU_DEFAULT_ADDRESS);
     client->timeout_ms = options->timeout_ms;
-    client->plain = open_channel(client->address, false);
-    client->retrying = open_channel(client->address, true);
+    grpc_channel_credentials *credentials;
+    if (quipu_secure(client, options, &credentials, &client->fault) == STATUS_OK) {
+        client->plain = open_channel(client->address, credentials, false);
+        client->retrying = open_channel(client->address, credentials, true);
+        grpc_channel_credentials_release(credentials);
+    }
     return client;
 }
 
 void quipu_close(struct quipu *client)
 {
-    grpc_channel_destroy(client->plain);
-    grpc_channel_destroy(client->retrying);
+    if (client->fault.status == STATUS_OK) {
+        grpc_channel_destroy(client->plain);
+        grpc_channel_destroy(client->retrying);
+    }
+    grpc_slice_unref(client->authorization.value);
     free(client->address);
     free(client);
     grpc_shutdown();

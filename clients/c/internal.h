@@ -2,17 +2,29 @@
 #pragma once
 
 #include <grpc/grpc.h>
+#include <grpc/grpc_security.h>
+#if __has_include(<grpc/credentials.h>)
+#include <grpc/credentials.h>
+#endif
 
 #include "base/span.h"
 #include "base/status.h"
+#include "clients/c/connection.h"
 
 struct quipu {
     char *address;
     int64_t timeout_ms;
+    struct error fault; /* of the options; with one, there are no channels */
+    bool uses_tls;
+    grpc_metadata authorization; /* its value is empty if there is no token */
     /* gRPC sets retries by channel and method, but only the request tells whether they are safe. */
     grpc_channel *plain;
     grpc_channel *retrying;
 };
+
+/* Takes the token and the TLS files of `options`. The caller releases `*credentials`. */
+MUST_USE enum status quipu_secure(struct quipu *client, const struct quipu_options *options,
+                                  grpc_channel_credentials **credentials, struct error *error);
 
 /* Waits, on the caller's pluck queue, until `channel` is connected or has failed to connect. */
 MUST_USE bool quipu_connect(grpc_channel *channel, grpc_completion_queue *queue);

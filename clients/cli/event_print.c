@@ -171,7 +171,8 @@ static void print_erasure(struct output *output, const Quipu__V1__Erasure *erasu
         {"values", CELL_NUMBER, .number = erasure->values},
     };
     struct buffer data = {0};
-    cells_add_json(&data, cells, COUNT_OF(cells));
+    /* A token that is limited to some categories learns only the subject. */
+    cells_add_json(&data, cells, erasure->caller[0] != '\0' ? COUNT_OF(cells) : 1);
     buffer_add_byte(&data, '}');
 
     Quipu__V1__Event event = QUIPU__V1__EVENT__INIT;

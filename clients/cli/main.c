@@ -120,6 +120,8 @@ static const struct command *choose_command(struct cli *cli)
 static int report_failure(const struct cli *cli)
 {
     terminal_say("%s", cli->error.message);
+    if (cli->error.status == STATUS_UNAUTHENTICATED)
+        terminal_say("a token comes from --token-file, QUIPU_TOKEN_FILE or QUIPU_TOKEN");
     if (cli->advice != NULL)
         terminal_say("%s", cli->advice);
     bool is_conflict = cli->error.status == STATUS_VERSION_CONFLICT ||

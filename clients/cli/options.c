@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "clients/cli/connect.h"
 #include "clients/cli/terminal.h"
 
 enum {
@@ -159,12 +160,11 @@ static const char *take_format(char *text, void *target, struct arena *arena)
 void options_parse(struct cli *cli, const struct option_row *rows, size_t count,
                    const char *details)
 {
-    char *address = getenv("QUIPU_SERVER");
+    struct connect_options connect = {0};
     const struct option_row common[] = {
         {"--format table|json", AT_MOST_ONCE, take_format, &cli->output.as_table,
          "default: table on a terminal, json elsewhere"},
-        {"--server HOST:PORT", AT_MOST_ONCE, take_name, &address,
-         "default: QUIPU_SERVER, else " QUIPU_DEFAULT_ADDRESS},
+        CONNECT_ROWS(connect),
     };
     struct parser parser = {.cli = cli, .count = count + COUNT_OF(common), .details = details};
     parser.rows = arena_new(&cli->arena, parser.count, sizeof *parser.rows);
@@ -176,8 +176,5 @@ void options_parse(struct cli *cli, const struct option_row *rows, size_t count,
     for (size_t i = 0; i < count; i++)
         if (rows[i].count == EXACTLY_ONCE && !parser.seen[i])
             usage_fail(cli, "missing %s: %s", rows[i].spelling, rows[i].help);
-    /* Falling back to the default could write to the wrong store. */
-    if (address != NULL && address[0] == '\0')
-        usage_fail(cli, "QUIPU_SERVER is set but empty");
-    cli->client = quipu_open(&(struct quipu_options){.address = address});
+    connect_open(cli, &connect);
 }

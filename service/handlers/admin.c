@@ -1,5 +1,19 @@
 #include "service/handlers/handlers.h"
 
+/* Names what stays, so that a new field is withheld until it is added here. */
+static void withhold_counts(Quipu__V1__InfoResponse *info)
+{
+    Quipu__V1__InfoResponse all = *info;
+    quipu__v1__info_response__init(info);
+    info->server_version = all.server_version;
+    info->store_id = all.store_id;
+    info->format = all.format;
+    info->head = all.head;
+    info->checkpoint = all.checkpoint;
+    info->started_at = all.started_at;
+    info->counts_withheld = true;
+}
+
 static enum status describe(struct call *call, const void *request, void *response,
                             struct error *error)
 {
@@ -12,6 +26,8 @@ static enum status describe(struct call *call, const void *request, void *respon
     info->server_version = QUIPU_VERSION;
     info->open_calls = service->open_calls;
     info->started_at = arena_allocate(arena, sizeof *info->started_at);
+    if (!caller_reads_all(call_caller(call)) && !caller_has(call_caller(call), RIGHT_ADMIN))
+        withhold_counts(info);
     *info->started_at = instant_timestamp(service->started_at);
     return STATUS_OK;
 }

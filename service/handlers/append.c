@@ -56,8 +56,8 @@ static void start(struct call *call, const struct span *requests, size_t count,
     *state = (struct append_call){.count = count, .answer = answer};
     call_attach(call, state, NULL, NULL);
     struct error error;
-    if (appending_start(call_store(call), requests, count, stop_at_failure, call_arena(call),
-                        &state->appending, &error) == STATUS_OK)
+    if (appending_start(call_store(call), call_caller(call), requests, count, stop_at_failure,
+                        call_arena(call), &state->appending, &error) == STATUS_OK)
         go_on(call);
     else
         call_fail(call, &error);

@@ -9,7 +9,8 @@ void handle_consume(struct call *call, const void *request)
 
 void handle_list_groups(struct call *call, const void *request)
 {
-    answer_with_feed(call, list_groups_feed(call_store(call), request, call_arena(call)));
+    answer_with_feed(
+        call, list_groups_feed(call_store(call), call_caller(call), request, call_arena(call)));
 }
 
 static enum status reset(struct call *call, const void *request, void *response,

@@ -17,5 +17,6 @@ void handle_erase(struct call *call, const void *request)
 
 void handle_export_subject(struct call *call, const void *request)
 {
-    answer_with_feed(call, subject_feed(call_store(call), request, call_arena(call)));
+    answer_with_feed(call,
+                     subject_feed(call_store(call), call_caller(call), request, call_arena(call)));
 }

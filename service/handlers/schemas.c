@@ -10,7 +10,7 @@ void handle_schema_apply(struct call *call, const void *request)
 static enum status list(struct call *call, const void *request, void *response, struct error *error)
 {
     (void)request;
-    (void)error;
+    TRY(schema_check_reader(call_caller(call), error));
     schema_list(call_store(call), call_arena(call), response);
     return STATUS_OK;
 }

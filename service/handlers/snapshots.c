@@ -3,7 +3,8 @@
 
 static enum status save(struct call *call, const void *request, void *response, struct error *error)
 {
-    return snapshot_save(call_store(call), request, call_arena(call), response, error);
+    return snapshot_save(call_store(call), call_caller(call), request, call_arena(call), response,
+                         error);
 }
 
 void handle_save_snapshot(struct call *call, const void *request)
@@ -13,7 +14,7 @@ void handle_save_snapshot(struct call *call, const void *request)
 
 static enum status drop(struct call *call, const void *request, void *response, struct error *error)
 {
-    return snapshots_drop(call_store(call), request, response, error);
+    return snapshots_drop(call_store(call), call_caller(call), request, response, error);
 }
 
 void handle_drop_snapshots(struct call *call, const void *request)

@@ -146,7 +146,7 @@ static enum status list_groups(struct store *store, struct arena *arena,
 {
     Quipu__V1__ListGroupsRequest request = QUIPU__V1__LIST_GROUPS_REQUEST__INIT;
     request.parked_limit = 1;
-    struct feed *feed = list_groups_feed(store, &request, arena);
+    struct feed *feed = list_groups_feed(store, &CALLER_TRUSTED, &request, arena);
     int64_t deadline_ms = monotonic_ms() + GROUPS_PATIENCE_MS;
     struct buffer response = {0};
     enum status status = STATUS_OK;

@@ -167,7 +167,7 @@ void answer_with_feed(struct call *call, struct feed *feed)
 }
 
 void answer_two_way(struct call *call, const struct span *request,
-                    struct feed *(*start)(struct store *store))
+                    struct feed *(*start)(struct store *store, const struct caller *caller))
 {
     struct streaming *streaming = call_state(call);
     if (streaming == NULL && request == NULL) {
@@ -175,7 +175,7 @@ void answer_two_way(struct call *call, const struct span *request,
         return;
     }
     if (streaming == NULL)
-        streaming = attach_feed(call, start(call_store(call)));
+        streaming = attach_feed(call, start(call_store(call), call_caller(call)));
     streaming->is_two_way = true;
     streaming->has_last_request = request == NULL;
     if (request != NULL) {

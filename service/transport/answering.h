@@ -19,4 +19,4 @@ void answer_with_feed(struct call *call, struct feed *feed);
 /* The same for a two-way call: pass it each request, undecoded. The feed that `start` makes for the
  * first may not use the call's arena. */
 void answer_two_way(struct call *call, const struct span *request,
-                    struct feed *(*start)(struct store *store));
+                    struct feed *(*start)(struct store *store, const struct caller *caller));

@@ -20,8 +20,18 @@ enum {
     MAX_OPEN_CALLS = 20000
 };
 
+/* How long a client whose token no longer holds has to read what was sent, and so learn why. */
+enum {
+    OBJECTION_GRACE_MS = 1000
+};
+
 const struct error SERVER_STOPPING = {.status = STATUS_UNAVAILABLE,
                                       .message = "the server is stopping"};
+
+static struct span slice_span(const grpc_slice *slice)
+{
+    return span_of(GRPC_SLICE_START_PTR(*slice), GRPC_SLICE_LENGTH(*slice));
+}
 
 static void start_batch(struct call *call, const grpc_op *ops, size_t count,
                         struct operation *operation)
@@ -214,8 +224,7 @@ static void on_received(struct call *call, bool ok)
         grpc_byte_buffer_destroy(call->incoming);
         call->incoming = NULL;
         if (!call->ending)
-            status = dispatch(call, span_of(GRPC_SLICE_START_PTR(slice), GRPC_SLICE_LENGTH(slice)),
-                              &error);
+            status = dispatch(call, slice_span(&slice), &error);
         grpc_slice_unref(slice);
     } else if (!ok || call->method->kind != METHOD_TWO_WAY) {
         status = error_invalid(&error, "request", "did not arrive");
@@ -236,6 +245,51 @@ void call_receive(struct call *call)
     start(call, &op, 1, &call->received);
 }
 
+/* Access */
+
+static struct span authorization_of(const struct call *call)
+{
+    for (size_t i = 0; i < call->metadata.count; i++)
+        if (span_is(slice_span(&call->metadata.metadata[i].key), "authorization"))
+            return slice_span(&call->metadata.metadata[i].value);
+    return (struct span){0};
+}
+
+static enum status admit(struct call *call, struct error *error)
+{
+    if (call->method->needs == NO_TOKEN)
+        return STATUS_OK;
+    return gate_admit(call_service(call)->gate, authorization_of(call), call->method->needs,
+                      &call->pass, error);
+}
+
+static void expel(struct call *call)
+{
+    call_fail(call, call->objection);
+    call_set_timer(call, monotonic_ms() + OBJECTION_GRACE_MS);
+}
+
+void call_check_pass(struct call *call)
+{
+    /* A unary call that is being worked on may have had its effect, so it gets its answer. */
+    if (call->ending || call->objection != NULL ||
+        (call_is_suspended(call) && call->method->kind == METHOD_UNARY))
+        return;
+    call->objection = gate_objection(call_service(call)->gate, &call->pass);
+    if (call->objection != NULL && !call_is_suspended(call))
+        expel(call);
+}
+
+void call_on_timer(struct call *call)
+{
+    /* A client that reads nothing would keep its call, and all that it holds of a group. */
+    if (call->objection != NULL && call->failure != NULL)
+        grpc_call_cancel_with_status(call->grpc, (grpc_status_code)call->failure->code,
+                                     call->objection->message, NULL);
+    else
+        call_notify(call);
+}
+
 /* Other threads. An empty batch is how they reach the loop: it completes at once, on the call's
  * queue, and touches nothing else. */
 
@@ -244,6 +298,8 @@ static void on_resumed(struct call *call, bool ok)
     (void)ok;
     call_fn *then = call->then;
     call->then = NULL;
+    if (call->objection != NULL)
+        expel(call);
     then(call);
 }
 
@@ -327,8 +383,7 @@ struct call *call_new(struct loop *loop)
 static const struct method *find_method(const struct service *service, grpc_slice path)
 {
     for (size_t i = 0; i < service->method_count; i++)
-        if (span_is(span_of(GRPC_SLICE_START_PTR(path), GRPC_SLICE_LENGTH(path)),
-                    service->methods[i].path))
+        if (span_is(slice_span(&path), service->methods[i].path))
             return &service->methods[i];
     return NULL;
 }
@@ -340,9 +395,12 @@ void call_begin(struct call *call)
     call->began_us = monotonic_us();
     uint32_t open_calls = ++service->open_calls;
     call->method = find_method(service, call->details.method);
+    struct error refusal;
     if (call->method == NULL) {
         call_fail(call, &(struct error){.status = STATUS_UNKNOWN_METHOD,
                                         .message = "the server has no such method"});
+    } else if (admit(call, &refusal) != STATUS_OK) {
+        call_fail(call, &refusal);
     } else if (service->store == NULL &&
                !span_starts_with(span_text(call->method->path), span_text("/grpc.health."))) {
         call_fail(call, &(struct error){.status = STATUS_UNAVAILABLE,
@@ -386,6 +444,7 @@ void call_free_if_done(struct call *call)
     grpc_slice_unref(call->trailer.value);
     grpc_call_details_destroy(&call->details);
     grpc_metadata_array_destroy(&call->metadata);
+    pass_release(&call->pass);
     arena_free(&call->arena);
     free(call);
     service->open_calls -= was_accepted;
@@ -403,10 +462,9 @@ struct store *call_store(const struct call *call)
     return call->loop->service->store;
 }
 
-const char *call_caller(const struct call *call)
+const struct caller *call_caller(const struct call *call)
 {
-    (void)call;
-    return "anonymous";
+    return call->pass.caller;
 }
 
 struct arena *call_arena(struct call *call)

@@ -7,6 +7,8 @@
 #include "base/buffer.h"
 #include "base/instant.h"
 #include "quipu/v1/failure.pb-c.h"
+#include "service/access/certificates.h"
+#include "service/access/gate.h"
 #include "store/store.h"
 
 struct call;
@@ -18,6 +20,12 @@ enum method_kind {
     METHOD_TWO_WAY
 };
 
+/* What a method may need in place of rights. */
+enum {
+    ANY_TOKEN = 0,
+    NO_TOKEN = ALL_RIGHTS + 1
+};
+
 struct method {
     const char *path;
     enum method_kind kind;
@@ -26,11 +34,14 @@ struct method {
     /* Gets the checked request. A two-way method gets each one that it asks for with
      * `call_receive`, and NULL when the client has no more. */
     void (*handle)(struct call *call, const void *request);
+    unsigned needs; /* all of these rights */
 };
 
 /* What handlers work with. */
 struct service {
-    struct store *_Atomic store; /* NULL until it has recovered */
+    struct store *_Atomic store;       /* NULL until it has recovered */
+    struct gate *gate;                 /* NULL without tokens */
+    struct certificates *certificates; /* NULL without TLS */
     const struct method *methods;
     size_t method_count;
     struct instant started_at;
@@ -41,8 +52,8 @@ struct service {
 struct service *call_service(const struct call *call);
 struct store *call_store(const struct call *call);
 
-/* Who is calling, for the record. Any thread. */
-const char *call_caller(const struct call *call);
+/* Lasts as long as the call. NULL if its method needs no token. Any thread. */
+const struct caller *call_caller(const struct call *call);
 
 /* Holds the request, and lasts as long as the call, or until `call_receive` if requests are decoded
  * into it. For whichever thread is working on the call. */

@@ -12,6 +12,11 @@ enum {
     TIMER_STEP_MS = 20
 };
 
+/* Nothing can wake a loop as a whole, so one with calls looks for changed tokens this often. */
+enum {
+    GATE_POLL_MS = 200
+};
+
 static void offer(struct loop *loop);
 
 /* gRPC turns every offer down when the server starts to shut down. */
@@ -69,17 +74,30 @@ static void fire_timers(struct loop *loop, int64_t now_ms)
             expect_timer(loop, call->timer_ms);
         } else if (call->timer_ms > 0) {
             call->timer_ms = 0;
-            call_notify(call);
+            call_on_timer(call);
         }
     }
+}
+
+static void check_passes(struct loop *loop)
+{
+    uint64_t edition = gate_edition(loop->service->gate);
+    if (edition == loop->gate_edition)
+        return;
+    loop->gate_edition = edition;
+    for (struct call *call = loop->calls; call != NULL; call = call->next)
+        call_check_pass(call);
 }
 
 /* Fires the timers that are due, and returns how long the loop may sleep. */
 static gpr_timespec tend_timers(struct loop *loop)
 {
-    int64_t now_ms = loop->next_timer_ms > 0 ? monotonic_ms() : 0;
+    bool polls = loop->service->gate != NULL && loop->calls != NULL;
+    int64_t now_ms = polls || loop->next_timer_ms > 0 ? monotonic_ms() : 0;
     if (loop->next_timer_ms > 0 && loop->next_timer_ms <= now_ms)
         fire_timers(loop, now_ms);
+    if (polls)
+        expect_timer(loop, now_ms + GATE_POLL_MS);
     if (loop->next_timer_ms == 0)
         return gpr_inf_future(GPR_CLOCK_MONOTONIC);
     return gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC),
@@ -95,6 +113,7 @@ static void *run(void *context)
         grpc_event event = grpc_completion_queue_next(loop->queue, tend_timers(loop), NULL);
         if (event.type == GRPC_QUEUE_SHUTDOWN)
             return NULL;
+        check_passes(loop);
         if (event.type != GRPC_OP_COMPLETE)
             continue;
         struct operation *operation = event.tag;

@@ -24,6 +24,7 @@ struct loop {
 
     struct call *calls;
     int64_t next_timer_ms; /* 0 if there is none */
+    uint64_t gate_edition; /* that the calls were last checked against */
     bool stopping;
 };
 
@@ -36,6 +37,8 @@ struct call {
     grpc_metadata_array metadata;
     struct arena arena;
     int64_t began_us;
+    struct pass pass;
+    const struct error *objection; /* why that no longer holds, or NULL */
 
     unsigned under_way; /* operations whose completions have yet to come, but for a wake's */
     struct operation accepted, received, sent, finished, closed, resumed, woken;
@@ -68,4 +71,9 @@ void loop_start(struct loop *loop);
 struct call *call_new(struct loop *loop);
 void call_begin(struct call *call);
 void call_notify(struct call *call);
+void call_on_timer(struct call *call);
+
+/* Ends the call if its token was revoked or narrowed. */
+void call_check_pass(struct call *call);
+
 void call_free_if_done(struct call *call);

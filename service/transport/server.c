@@ -1,15 +1,12 @@
 #include "service/transport/server.h"
 
-#include <grpc/grpc_security.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
-#if __has_include(<grpc/credentials.h>)
-#include <grpc/credentials.h>
-#endif
 
 #include "base/budget.h"
 #include "base/memory.h"
+#include "service/transport/credentials.h"
 #include "service/transport/loop.h"
 
 enum {
@@ -32,6 +29,7 @@ enum {
 struct server {
     struct service *service;
     grpc_server *grpc;
+    struct credentials_source credentials;
     struct pool *pools[LANE_COUNT];
     struct loop loops[MAX_LOOPS];
     size_t loop_count;
@@ -98,7 +96,8 @@ enum status server_start(struct service *service, const struct server_settings *
     struct server *server = memory_new(1, sizeof *server);
     server->service = service;
     server->grpc = create(settings);
-    grpc_server_credentials *credentials = grpc_insecure_server_credentials_create();
+    server->credentials.certificates = service->certificates;
+    grpc_server_credentials *credentials = credentials_create(&server->credentials);
     *port = grpc_server_add_http2_port(server->grpc, settings->address, credentials);
     grpc_server_credentials_release(credentials);
     if (*port == 0) {

@@ -1,6 +1,7 @@
 #include "store/append/appending.h"
 
 #include "base/message.h"
+#include "store/append/permit.h"
 #include "store/append/prepare.h"
 #include "store/append/repeat.h"
 #include "store/log/scan.h"
@@ -24,7 +25,8 @@ static const struct error SKIPPED = {
 
 struct appending {
     struct store *store;
-    Quipu__V1__AppendRequest *const *requests; /* NULL where one could not be decoded */
+    const struct caller *caller;
+    Quipu__V1__AppendRequest *const *requests; /* NULL where undecodable or not permitted */
     struct submission submission;
     Quipu__V1__AppendResponse **first_answers; /* of those whose keys were used */
     size_t settled;                            /* how many appends have their final outcomes */
@@ -83,7 +85,8 @@ static void prepare_rest(struct appending *appending)
 {
     struct submission *submission = &appending->submission;
     uint64_t erasures = appending->store->erasures_since_start;
-    struct preparer preparer = preparer_start(appending->store, submission->arena);
+    struct preparer preparer =
+        preparer_start(appending->store, appending->caller, submission->arena);
     for (size_t i = submission->decided; i < submission->count; i++) {
         struct append *append = &submission->appends[i];
         struct error error;
@@ -95,9 +98,9 @@ static void prepare_rest(struct appending *appending)
     appending->erasures = erasures;
 }
 
-enum status appending_start(struct store *store, const struct span *encoded, size_t count,
-                            bool stop_at_failure, struct arena *arena, struct appending **result,
-                            struct error *error)
+enum status appending_start(struct store *store, const struct caller *caller,
+                            const struct span *encoded, size_t count, bool stop_at_failure,
+                            struct arena *arena, struct appending **result, struct error *error)
 {
     struct append *appends = arena_new(arena, count, sizeof *appends);
     Quipu__V1__AppendRequest **requests =
@@ -105,7 +108,8 @@ enum status appending_start(struct store *store, const struct span *encoded, siz
     for (size_t i = 0; i < count; i++) {
         void *request;
         if (message_decode(&quipu__v1__append_request__descriptor, encoded[i], arena, &request,
-                           error))
+                           error) ||
+            permit_append(caller, request, error))
             append_fail(&appends[i], error, arena);
         else
             requests[i] = request;
@@ -115,6 +119,7 @@ enum status appending_start(struct store *store, const struct span *encoded, siz
     struct appending *appending = *result = arena_allocate(arena, sizeof *appending);
     *appending = (struct appending){
         .store = store,
+        .caller = caller,
         .requests = requests,
         .submission = {.appends = appends,
                        .count = count,
@@ -197,12 +202,12 @@ static void settle_used_key(struct appending *appending, size_t index)
     struct append *append = &appending->submission.appends[index];
     Quipu__V1__AppendResponse *answer = new_answer(append, arena);
     struct error error;
-    enum status status =
-        repeat_compare(appending->store, appending->requests[index], append, arena, answer, &error);
+    enum status status = repeat_compare(appending->store, appending->caller,
+                                        appending->requests[index], append, arena, answer, &error);
     if (status != STATUS_OK)
         append_fail(append, &error, arena);
     answer->duplicate = status == STATUS_OK;
-    if (status == STATUS_OK || status == STATUS_KEY_REUSED)
+    if (status == STATUS_OK || (status == STATUS_KEY_REUSED && answer->first_position > 0))
         appending->first_answers[index] = answer;
 }
 

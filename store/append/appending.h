@@ -15,9 +15,10 @@ struct appending;
 
 /* Takes encoded AppendRequests. Fails if together they pass a limit; a fault in one is that one's
  * outcome. */
-MUST_USE enum status appending_start(struct store *store, const struct span *encoded, size_t count,
-                                     bool stop_at_failure, struct arena *arena,
-                                     struct appending **appending, struct error *error);
+MUST_USE enum status appending_start(struct store *store, const struct caller *caller,
+                                     const struct span *encoded, size_t count, bool stop_at_failure,
+                                     struct arena *arena, struct appending **appending,
+                                     struct error *error);
 
 /* Hands the undecided appends to the writer. `done` runs once, on any thread, when what was decided
  * is durable. */

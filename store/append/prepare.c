@@ -231,21 +231,24 @@ static enum status check_streams_differ(const struct append *append, struct erro
     return status;
 }
 
-static enum status prepare_condition(struct store *store, const Quipu__V1__AppendCondition *request,
-                                     struct arena *arena, struct append *append,
-                                     struct error *error)
+static enum status prepare_condition(struct preparer *preparer,
+                                     const Quipu__V1__AppendCondition *request,
+                                     struct append *append, struct error *error)
 {
-    struct query *query = arena_allocate(arena, sizeof *query);
-    if (query_build(request->query, log_term_key(store->log), arena, query, error) != STATUS_OK)
+    struct query *query = arena_allocate(preparer->arena, sizeof *query);
+    if (query_build(request->query, log_term_key(preparer->store->log), preparer->arena, query,
+                    error) ||
+        caller_check_covers(preparer->caller, query, error))
         return error_within(error, "condition.query");
     append->condition = query;
     append->condition_after = append->condition_searched = request->after_position;
     return STATUS_OK;
 }
 
-struct preparer preparer_start(struct store *store, struct arena *arena)
+struct preparer preparer_start(struct store *store, const struct caller *caller,
+                               struct arena *arena)
 {
-    struct preparer preparer = {.store = store, .arena = arena};
+    struct preparer preparer = {.store = store, .caller = caller, .arena = arena};
     preparer.schema = store_schema(store, &preparer.schema_revision);
     return preparer;
 }
@@ -277,7 +280,7 @@ enum status prepare_append(struct preparer *preparer, const Quipu__V1__AppendReq
             return error_within(error, "streams[%zu]", i);
     TRY(check_streams_differ(append, error));
     if (request->condition != NULL)
-        TRY(prepare_condition(preparer->store, request->condition, arena, append, error));
+        TRY(prepare_condition(preparer, request->condition, append, error));
 
     return STATUS_OK;
 }

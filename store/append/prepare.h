@@ -10,6 +10,7 @@
 /* Prepares some appends under one schema. One thread, and not for long: an Erase waits for it. */
 struct preparer {
     struct store *store;
+    const struct caller *caller;
     struct arena *arena;
     struct schema *schema;
     uint64_t schema_revision;
@@ -19,7 +20,8 @@ struct preparer {
     struct sealer *sealer; /* made when it is first needed */
 };
 
-struct preparer preparer_start(struct store *store, struct arena *arena);
+struct preparer preparer_start(struct store *store, const struct caller *caller,
+                               struct arena *arena);
 void preparer_end(struct preparer *preparer);
 
 /* Fills `append` from `request`, which it borrows and whose metadata it sorts. */

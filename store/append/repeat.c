@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/message.h"
+#include "store/append/permit.h"
 #include "store/read/cursor.h"
 
 /* More would not fit the details of an error. */
@@ -26,7 +27,7 @@ static bool has_sent_event(struct sent_events *sent)
     return sent->stream < sent->request->n_streams;
 }
 
-/* Where the stored payload has an erased value, the sent one may have any. */
+/* Where the stored payload has an erased or withheld value, the sent one may have any. */
 static bool data_equals(const struct view *stored, struct span sent)
 {
     if (stored->opened == NULL)
@@ -94,17 +95,37 @@ static enum status compare(struct cursor *cursor, struct sent_events *sent, stru
     return STATUS_OK;
 }
 
-enum status repeat_compare(struct store *store, const Quipu__V1__AppendRequest *request,
-                           const struct append *append, struct arena *arena,
-                           Quipu__V1__AppendResponse *answer, struct error *error)
+/* For anyone else, a comparison would be a way to test guesses at sealed values. */
+static bool may_unseal(const struct caller *caller, const Quipu__V1__AppendRequest *request)
+{
+    for (size_t i = 0; i < request->n_streams; i++)
+        if (request->streams[i]->n_events > 0 &&
+            !caller_may(caller, RIGHT_READ, span_text(request->streams[i]->stream)))
+            return false;
+    return caller_has(caller, RIGHT_UNSEAL);
+}
+
+static bool may_learn(const struct caller *caller, const Quipu__V1__AppendResponse *answer)
+{
+    for (size_t i = 0; i < answer->n_streams; i++)
+        if (!permits_version(caller, span_text(answer->streams[i]->stream)))
+            return false;
+    return answer->n_streams > 0 || caller_reads_all(caller);
+}
+
+enum status repeat_compare(struct store *store, const struct caller *caller,
+                           const Quipu__V1__AppendRequest *request, const struct append *append,
+                           struct arena *arena, Quipu__V1__AppendResponse *answer,
+                           struct error *error)
 {
     answer->streams = arena_new(arena, request->n_streams + STREAMS_IN_A_FAILURE,
                                 sizeof(Quipu__V1__StreamVersion *));
     /* A used key's append may be one of the store's own, which this then finds no event of. */
     struct cursor cursor =
-        cursor_over(store, &QUERY_EVERYTHING,
+        cursor_over(store, &CALLER_TRUSTED, &QUERY_EVERYTHING,
                     (struct window){append->first_position - 1, append->last_position});
-    cursor.shape.is_raw = true;
+    cursor.shape =
+        (struct shape){.audience.withhold = !may_unseal(caller, request), .is_raw = true};
     struct sent_events sent = {.request = request};
     bool same = true;
     enum status status = compare(&cursor, &sent, arena, answer, &same, error);
@@ -114,6 +135,12 @@ enum status repeat_compare(struct store *store, const Quipu__V1__AppendRequest *
 
     if (answer->n_streams > STREAMS_IN_A_FAILURE)
         answer->n_streams = STREAMS_IN_A_FAILURE;
+    if (!may_learn(caller, answer)) {
+        answer->first_position = 0;
+        return error_set(error, STATUS_KEY_REUSED,
+                         "the idempotency key \"%s\" was used for other events",
+                         request->idempotency_key);
+    }
     return error_set(error, STATUS_KEY_REUSED,
                      "the idempotency key \"%s\" was used for other events, at position %" PRIu64,
                      request->idempotency_key, append->first_position);

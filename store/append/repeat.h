@@ -7,7 +7,9 @@
 #include "store/store.h"
 
 /* `append` is one whose key was used. Adds the first append's streams to `answer`, and returns
- * STATUS_KEY_REUSED, with only the first few of them, if `request` differs from it. */
-MUST_USE enum status repeat_compare(struct store *store, const Quipu__V1__AppendRequest *request,
+ * STATUS_KEY_REUSED, with only the first few of them, if `request` differs from it. Then it
+ * zeroes `answer->first_position` if `caller` may not learn of that append. */
+MUST_USE enum status repeat_compare(struct store *store, const struct caller *caller,
+                                    const Quipu__V1__AppendRequest *request,
                                     const struct append *append, struct arena *arena,
                                     Quipu__V1__AppendResponse *answer, struct error *error);

@@ -200,10 +200,11 @@ static void end(struct feed *feed)
         member_free(member);
 }
 
-struct feed *consume_feed(struct store *store)
+struct feed *consume_feed(struct store *store, const struct caller *caller)
 {
     struct consumer *member = memory_new(1, sizeof *member);
     member->feed = (struct feed){.next = next, .close = end};
     member->store = store;
+    member->caller = caller;
     return &member->feed;
 }

@@ -3,6 +3,7 @@
 #include "store/groups/flow.h"
 #include "store/groups/member.h"
 #include "store/parts.h"
+#include "store/privacy/erasure.h"
 #include "store/read/batch.h"
 
 enum {
@@ -16,6 +17,20 @@ enum {
     EVENTS_TARGET_BYTES = 512 * 1024
 };
 
+static enum status add_erasure(struct consumer *member, const struct entry *entry, size_t *work,
+                               struct buffer *response, struct error *error)
+{
+    bool concerns;
+    TRY(erasure_concerns(member->store, member->caller, entry, work, &concerns, error));
+    if (!concerns)
+        return STATUS_OK;
+    *BUFFER_PUSH(&member->open_erasures, uint64_t) = entry->position;
+    struct view view = {.entry = entry,
+                        .is_erasure = true,
+                        .is_brief = !caller_may(member->caller, RIGHT_READ, entry->stream)};
+    return batch_add(&view, response, error);
+}
+
 enum status deliver_erasures(struct consumer *member, struct buffer *response, bool *has_more,
                              struct error *error)
 {
@@ -24,16 +39,16 @@ enum status deliver_erasures(struct consumer *member, struct buffer *response, b
                         .query = &member->erasures,
                         .window = {member->erasures_sent, log_head(log).position}};
     enum status status = STATUS_OK;
+    size_t work = 0;
     while (status == STATUS_OK && !window_is_empty(scan.window) &&
            BUFFER_COUNT(&member->open_erasures, uint64_t) < MAX_OPEN_ERASURES) {
-        if ((*has_more = response->size >= BATCH_TARGET_BYTES))
+        if ((*has_more = response->size >= BATCH_TARGET_BYTES || work >= SCAN_PAUSE_WORK))
             break;
         const struct entry *entry;
         status = scan_find(&scan, &entry, error);
         if (entry == NULL)
             break;
-        *BUFFER_PUSH(&member->open_erasures, uint64_t) = entry->position;
-        status = batch_add(&(struct view){.entry = entry, .is_erasure = true}, response, error);
+        status = add_erasure(member, entry, &work, response, error);
     }
     member->erasures_sent = scan.window.after;
     scan_rest(&scan);
@@ -64,7 +79,7 @@ static enum status add_chosen(struct consumer *member, struct tracked *const *ch
 {
     struct group *group = member->group;
     struct cursor cursor =
-        cursor_over(member->store, &group->query,
+        cursor_over(member->store, member->caller, &group->query,
                     (struct window){chosen[0]->position - 1, chosen[count - 1]->position});
     cursor.shape = member->shape;
     member->hand.response++;

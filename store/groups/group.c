@@ -88,7 +88,7 @@ enum status group_start_position(struct store *store, const Quipu__V1__GroupStar
                                     .after_position = start->after_position,
                                     .after_checkpoint = start->after_checkpoint};
     struct start found;
-    if (bounds_start(store, &request, NULL, &found, error) != STATUS_OK)
+    if (bounds_start(store, &CALLER_TRUSTED, &request, NULL, &found, error) != STATUS_OK)
         return error_within(error, "start");
     *position = start->from_now ? found.head.position : found.after;
     return STATUS_OK;

@@ -75,7 +75,9 @@ enum status member_join(struct consumer *member, const Quipu__V1__Join *join, st
     struct start start;
     struct start_request selection = {join->stream, join->query, .after_checkpoint = ""};
     TRY(take_settings(member, join, error));
-    TRY(bounds_start(store, &selection, &member->arena, &start, error));
+    TRY(bounds_start(store, member->caller, &selection, &member->arena, &start, error));
+    if (caller_check_covers(member->caller, &start.query, error) != STATUS_OK)
+        return error_within(error, "query");
 
     struct group *group = roster_enter(store, join->group);
     enum status status = admit(group, join, &start.query, error);

@@ -24,6 +24,7 @@ enum {
 struct listing {
     struct feed feed;
     struct store *store;
+    const struct caller *caller;
     const Quipu__V1__ListGroupsRequest *request;
     char last[NAME_MAX_BYTES + 1];
 
@@ -170,6 +171,10 @@ static enum status describe(struct listing *listing, char *name, struct buffer *
     struct span runs;
     TRY(shelf_get_group(&shelf, arena, &response->query, &progress, &runs, error));
     TRY(query_build(response->query, log_term_key(log), arena, &listing->query, error));
+    if (!caller_covers(listing->caller, &listing->query))
+        return error_set(error, STATUS_FORBIDDEN,
+                         "group \"%s\" has events that the token \"%s\" may not read", name,
+                         listing->caller->name);
     response->group = name;
     response->parked_count = progress.parked_count;
     response->held_events = progress.held_count;
@@ -193,7 +198,8 @@ static enum status describe_next(struct listing *listing, struct buffer *respons
         return STATUS_OK;
     snprintf(listing->last, sizeof listing->last, "%s", name);
     enum status status = describe(listing, name, response, error);
-    return status == STATUS_NOT_FOUND ? STATUS_OK : status; /* deleted meanwhile */
+    /* Deleted meanwhile, or not for this caller. */
+    return status == STATUS_NOT_FOUND || status == STATUS_FORBIDDEN ? STATUS_OK : status;
 }
 
 static enum status next(struct feed *feed, struct buffer *response, struct error *error)
@@ -215,10 +221,11 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
     return status;
 }
 
-struct feed *list_groups_feed(struct store *store, const Quipu__V1__ListGroupsRequest *request,
-                              struct arena *arena)
+struct feed *list_groups_feed(struct store *store, const struct caller *caller,
+                              const Quipu__V1__ListGroupsRequest *request, struct arena *arena)
 {
     struct listing *listing = arena_allocate(arena, sizeof *listing);
-    *listing = (struct listing){.feed.next = next, .store = store, .request = request};
+    *listing =
+        (struct listing){.feed.next = next, .store = store, .caller = caller, .request = request};
     return &listing->feed;
 }

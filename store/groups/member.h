@@ -11,6 +11,7 @@
 struct consumer {
     struct feed feed;
     struct store *store;
+    const struct caller *caller;
     struct arena arena;
 
     /* Set by its join. */

@@ -40,14 +40,19 @@ static struct span part_naming(uint32_t slot, char *subject, struct arena *arena
 }
 
 /* Steps 1 and 2, with the writer entered. */
-static enum status record_and_destroy(struct store *store, Quipu__V1__Erasure *erasure,
-                                      const Quipu__V1__Origin *origin, struct arena *arena,
-                                      struct error *error)
+static enum status record_and_destroy(struct store *store, const struct caller *caller,
+                                      Quipu__V1__Erasure *erasure, const Quipu__V1__Origin *origin,
+                                      struct arena *arena, struct error *error)
 {
     TRY(count_sealed(store, erasure, error));
     Quipu__V1__NewEvent event = QUIPU__V1__NEW_EVENT__INIT;
     event.type = "SubjectErased";
     event.data = message_bytes(erasure_data(erasure, arena));
+    Quipu__V1__NewEvent__MetadataEntry importer = QUIPU__V1__NEW_EVENT__METADATA_ENTRY__INIT;
+    importer.key = "imported_by";
+    importer.value = (char *)caller->name;
+    event.metadata = &(Quipu__V1__NewEvent__MetadataEntry *){&importer};
+    event.n_metadata = origin != NULL && caller != &CALLER_TRUSTED;
     struct append append;
     TRY(prepare_own(store, ERASURES_STREAM, event, origin, arena, &append, error));
     append.key = (struct span){0}; /* an erasure is repeatable, and no key may hold it off */
@@ -68,18 +73,19 @@ static enum status record_and_destroy(struct store *store, Quipu__V1__Erasure *e
     return STATUS_OK;
 }
 
-static enum status erase(struct store *store, Quipu__V1__Erasure *erasure,
-                         const Quipu__V1__Origin *origin, struct arena *arena, struct error *error)
+static enum status erase(struct store *store, const struct caller *caller,
+                         Quipu__V1__Erasure *erasure, const Quipu__V1__Origin *origin,
+                         struct arena *arena, struct error *error)
 {
     TRY(writer_enter(store->writer, error));
-    enum status status = record_and_destroy(store, erasure, origin, arena, error);
+    enum status status = record_and_destroy(store, caller, erasure, origin, arena, error);
     writer_leave(store->writer);
     keys_await_loans(store->keys);
     return status;
 }
 
 static enum status erase_once(struct store *store, const Quipu__V1__EraseRequest *request,
-                              const char *caller, struct arena *arena,
+                              const struct caller *caller, struct arena *arena,
                               Quipu__V1__EraseResponse *response, struct error *error)
 {
     struct span subject = span_text(request->subject);
@@ -93,17 +99,19 @@ static enum status erase_once(struct store *store, const Quipu__V1__EraseRequest
     if (request->dry_run)
         return count_sealed(store, response->erasure, error);
     bool is_imported = request->origin != NULL && request->origin->caller[0] != '\0';
-    response->erasure->caller = is_imported ? request->origin->caller : (char *)caller;
-    TRY(erase(store, response->erasure, request->origin, arena, error));
+    response->erasure->caller = is_imported ? request->origin->caller : (char *)caller->name;
+    TRY(erase(store, caller, response->erasure, request->origin, arena, error));
     return erasure_find(store, subject, arena, &response->erasure, error);
 }
 
 enum status erase_subject(struct store *store, const Quipu__V1__EraseRequest *request,
-                          const char *caller, struct arena *arena,
+                          const struct caller *caller, struct arena *arena,
                           Quipu__V1__EraseResponse *response, struct error *error)
 {
     if (text_check_subject(span_text(request->subject), error) != STATUS_OK)
         return error_within(error, "subject");
+    if (request->origin != NULL && caller_check(caller, RIGHT_ADMIN, error) != STATUS_OK)
+        return error_within(error, "origin");
     pthread_mutex_lock(&store->erase_lock);
     enum status status = erase_once(store, request, caller, arena, response, error);
     pthread_mutex_unlock(&store->erase_lock);
@@ -150,7 +158,7 @@ static enum status record_destroyed(struct store *store, uint64_t slot, struct a
     Quipu__V1__Erasure erasure = QUIPU__V1__ERASURE__INIT;
     erasure.subject = arena_text(arena, slot_subject(&tombstone));
     erasure.caller = "recovery";
-    return erase(store, &erasure, NULL, arena, error);
+    return erase(store, &CALLER_TRUSTED, &erasure, NULL, arena, error);
 }
 
 enum status erase_reconcile(struct store *store, struct error *error)

@@ -13,7 +13,7 @@
 
 /* Returns once no thread has a copy of the key. */
 MUST_USE enum status erase_subject(struct store *store, const Quipu__V1__EraseRequest *request,
-                                   const char *caller, struct arena *arena,
+                                   const struct caller *caller, struct arena *arena,
                                    Quipu__V1__EraseResponse *response, struct error *error);
 
 /* At start: gives every erasure event its tombstone, and every tombstone its event. */

@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "base/schema/fields.h"
 #include "store/log/scan.h"
+#include "store/log/sealed.h"
 #include "store/parts.h"
 
 struct query erasures_query(const struct store *store, struct arena *arena)
@@ -63,6 +64,32 @@ enum status erasure_read(const struct entry *entry, struct arena *arena,
     *erasure->erased_at = instant_timestamp(entry_recorded_at(entry));
     *result = erasure;
     return STATUS_OK;
+}
+
+enum status erasure_concerns(struct store *store, const struct caller *caller,
+                             const struct entry *entry, size_t *work, bool *concerns,
+                             struct error *error)
+{
+    *concerns = caller_may(caller, RIGHT_READ, entry->stream);
+    struct span sealed = entry->sealed;
+    struct sealed_part part;
+    if (!sealed_next(&sealed, &part))
+        return record_damaged(entry->position, error);
+
+    const struct term_key *key = log_term_key(store->log);
+    struct query_term terms[2] = {query_term(TERM_SUBJECT, part.subject, key)};
+    struct query query = {&(struct query_item){terms, 2, 0}, 1};
+    enum status status = STATUS_OK;
+    for (size_t i = 0; i < caller->readable.count && !*concerns && status == STATUS_OK; i++) {
+        terms[1] = query_term(TERM_CATEGORY, caller->readable.names[i], key);
+        struct scan scan = {.log = store->log, .query = &query, .window.to = entry->position};
+        const struct entry *found;
+        status = scan_find(&scan, &found, error);
+        *concerns = found != NULL;
+        *work += scan.work;
+        scan_rest(&scan);
+    }
+    return status;
 }
 
 enum status erasure_find(struct store *store, struct span subject, struct arena *arena,

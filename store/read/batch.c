@@ -36,6 +36,10 @@ enum status batch_add(const struct view *view, struct buffer *response, struct e
     struct arena arena = {0};
     Quipu__V1__Erasure *erasure;
     enum status status = erasure_read(view->entry, &arena, &erasure, error);
+    if (status == STATUS_OK && view->is_brief) {
+        erasure->caller = "";
+        erasure->events = erasure->values = 0;
+    }
     if (status == STATUS_OK)
         message_pack_field(ERASURES_FIELD, erasure, response);
     arena_free(&arena);

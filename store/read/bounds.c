@@ -5,11 +5,13 @@
 #include "store/parts.h"
 #include "store/read/checkpoint.h"
 
-static enum status select_events(struct log *log, const struct start_request *request,
-                                 struct arena *arena, struct query *query, struct error *error)
+static enum status select_events(struct log *log, const struct caller *caller,
+                                 const struct start_request *request, struct arena *arena,
+                                 struct query *query, struct error *error)
 {
     if (request->stream[0] == '\0')
-        return query_build(request->query, log_term_key(log), arena, query, error)
+        return query_build(request->query, log_term_key(log), arena, query, error) ||
+                       caller_check_names(caller, query, error)
                    ? error_within(error, "query")
                    : STATUS_OK;
     if (request->query != NULL && request->query->n_items > 0)
@@ -17,7 +19,7 @@ static enum status select_events(struct log *log, const struct start_request *re
     if (text_check_name(span_text(request->stream), error) != STATUS_OK)
         return error_within(error, "stream");
     *query = query_of(TERM_STREAM, span_text(request->stream), log_term_key(log), arena);
-    return STATUS_OK;
+    return caller_check_stream(caller, RIGHT_READ, span_text(request->stream), error);
 }
 
 static enum status start_at_position(struct log *log, const struct start_request *request,
@@ -46,11 +48,12 @@ static enum status start_at_version(struct store *store, uint64_t version, struc
     return STATUS_OK;
 }
 
-enum status bounds_start(struct store *store, const struct start_request *request,
-                         struct arena *arena, struct start *start, struct error *error)
+enum status bounds_start(struct store *store, const struct caller *caller,
+                         const struct start_request *request, struct arena *arena,
+                         struct start *start, struct error *error)
 {
     *start = (struct start){.head = log_head(store->log)};
-    TRY(select_events(store->log, request, arena, &start->query, error));
+    TRY(select_events(store->log, caller, request, arena, &start->query, error));
     const struct query_term *stream = query_stream(&start->query);
     if (stream != NULL)
         TRY(locate_stream_end(store->log, stream->term, start->head.position, &start->stream_end,

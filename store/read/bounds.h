@@ -20,8 +20,10 @@ struct start {
     uint64_t after;
 };
 
-MUST_USE enum status bounds_start(struct store *store, const struct start_request *request,
-                                  struct arena *arena, struct start *start, struct error *error);
+/* Refuses a stream or a category that `caller` may not read, before it looks anything up. */
+MUST_USE enum status bounds_start(struct store *store, const struct caller *caller,
+                                  const struct start_request *request, struct arena *arena,
+                                  struct start *start, struct error *error);
 
 /* The position of a `version` of the query's stream, which is 0 for version 0 and the head for one
  * that the stream has not reached. Blames `field` if the query has no single stream. */

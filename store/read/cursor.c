@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "store/parts.h"
+#include "store/privacy/erasure.h"
 #include "store/read/render.h"
 
 /* More than an event was proven with, as erased values can take more room than they did. */
@@ -11,10 +12,12 @@ enum {
     READ_EVENT_MAX_BYTES = 3 * 1024 * 1024
 };
 
-struct cursor cursor_over(struct store *store, const struct query *query, struct window window)
+struct cursor cursor_over(struct store *store, const struct caller *caller,
+                          const struct query *query, struct window window)
 {
     return (struct cursor){
         .store = store,
+        .caller = caller,
         .scan = {.log = store->log, .query = query, .window = window},
         .limit = UINT64_MAX,
     };
@@ -60,10 +63,28 @@ static const struct upcast *upcast_if_old(struct cursor *cursor, const struct vi
 static void start_unsealing(struct cursor *cursor)
 {
     const struct scan *scan = &cursor->scan;
-    cursor->unsealer = unsealer_new(cursor->store->keys, cursor->shape.audience);
+    struct audience audience = caller_has(cursor->caller, RIGHT_UNSEAL)
+                                   ? cursor->shape.audience
+                                   : (struct audience){.withhold = true};
+    cursor->unsealer = unsealer_new(cursor->store->keys, audience);
     if (scan->prefix != NULL || scan->is_gathering)
         unsealer_expect_stream(cursor->unsealer, log_stream_cache(scan->log),
                                query_stream(scan->query)->term);
+}
+
+static bool is_erasure_to_tell(const struct cursor *cursor, const struct entry *entry)
+{
+    return cursor->selection != NULL && span_is(entry->stream, ERASURES_STREAM);
+}
+
+static enum status is_for_caller(struct cursor *cursor, const struct entry *entry, bool *is_for,
+                                 struct error *error)
+{
+    *is_for = caller_may(cursor->caller, RIGHT_READ, entry->stream);
+    if (*is_for || !is_erasure_to_tell(cursor, entry))
+        return STATUS_OK;
+    return erasure_concerns(cursor->store, cursor->caller, entry, &cursor->scan.work, is_for,
+                            error);
 }
 
 static enum status make_view(struct cursor *cursor, const struct entry *entry, struct error *error)
@@ -71,8 +92,9 @@ static enum status make_view(struct cursor *cursor, const struct entry *entry, s
     struct view *view = &cursor->view;
     *view = (struct view){.entry = entry, .event = entry->event};
     if (stream_is_own(entry->stream)) {
-        view->is_erasure = cursor->selection != NULL && span_is(entry->stream, ERASURES_STREAM);
-        if (view->is_erasure && !query_matches(cursor->selection, entry))
+        view->is_erasure = is_erasure_to_tell(cursor, entry);
+        view->is_brief = !caller_may(cursor->caller, RIGHT_READ, entry->stream);
+        if (view->is_brief || (view->is_erasure && !query_matches(cursor->selection, entry)))
             view->event = (struct span){0};
         return STATUS_OK;
     }
@@ -94,10 +116,12 @@ enum status cursor_next(struct cursor *cursor, const struct view **view, struct 
 {
     *view = NULL;
     const struct entry *entry = NULL;
-    while (cursor->limit > 0) {
+    for (bool is_wanted = false; cursor->limit > 0 && !is_wanted;) {
         TRY(scan_next(&cursor->scan, &entry, error));
-        if (entry == NULL || is_in_time(cursor, entry))
+        if (entry == NULL)
             break;
+        if (is_in_time(cursor, entry))
+            TRY(is_for_caller(cursor, entry, &is_wanted, error));
     }
     if (entry == NULL)
         return STATUS_OK;

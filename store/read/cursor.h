@@ -19,6 +19,7 @@ struct view {
     const struct opened *opened; /* NULL if nothing in it is sealed */
     struct span event;           /* the encoded `Event`; empty if the reader did not select it */
     bool is_erasure;             /* one that the reader must be told of */
+    bool is_brief;               /* it may learn of that only whose it was, and when */
 };
 
 /* Where a cursor stands. */
@@ -29,6 +30,7 @@ struct bookmark {
 
 struct cursor {
     struct store *store;
+    const struct caller *caller;
     struct scan scan;
     uint64_t limit; /* how many more events it may give */
     bool by_time;
@@ -47,9 +49,11 @@ struct cursor {
     struct buffer rendered;
 };
 
-/* A cursor that goes forwards with no other bounds. It borrows `query`. Its fields may be changed
- * before it is used. */
-struct cursor cursor_over(struct store *store, const struct query *query, struct window window);
+/* A cursor that goes forwards with no other bounds. It passes over the events that `caller` may
+ * not read, and withholds the values that it may not unseal. It borrows that and `query`. Its
+ * fields may be changed before it is used. */
+struct cursor cursor_over(struct store *store, const struct caller *caller,
+                          const struct query *query, struct window window);
 
 /* Makes the cursor also give the erasures that `erasures` finds, whatever its query. */
 void cursor_add_erasures(struct cursor *cursor, const struct query *erasures, struct arena *arena);

@@ -12,6 +12,7 @@ enum {
 
 struct listing {
     struct log *log;
+    const struct caller *caller;
     uint64_t head;
     struct arena *arena;
     Quipu__V1__ListStreamsResponse *response;
@@ -41,6 +42,26 @@ static enum status add_stream(struct listing *listing, struct span name, struct 
     return status;
 }
 
+/* The first name after `name` that a stream in one of the categories can have; empty if there is
+ * none. A category's streams are its own name, and those that go on with a dash. */
+static struct span next_possible(struct categories categories, struct span name,
+                                 uint8_t room[NAME_MAX_BYTES + 1])
+{
+    struct span next = {0};
+    for (size_t i = 0; i < categories.count; i++) {
+        uint8_t dashed[NAME_MAX_BYTES + 1];
+        struct span first = categories.names[i];
+        if (span_compare(first, name) <= 0) {
+            memcpy(dashed, first.data, first.size);
+            dashed[first.size] = '-';
+            first = span_of(dashed, first.size + 1);
+        }
+        if (span_compare(first, name) > 0 && (next.size == 0 || span_compare(first, next) < 0))
+            next = span_of(memcpy(room, first.data, first.size), first.size);
+    }
+    return next;
+}
+
 static enum status add_page(struct listing *listing, const Quipu__V1__ListStreamsRequest *request,
                             size_t limit, struct db_iterator *names, struct error *error)
 {
@@ -51,6 +72,14 @@ static enum status add_page(struct listing *listing, const Quipu__V1__ListStream
     /* No name starts below a space, and the index's own key does. */
     TRY(db_seek(names, span_text(from[0] != '\0' ? from : " "), DB_FORWARDS, error));
     while (names->valid && span_starts_with(names->key, prefix)) {
+        if (!caller_may(listing->caller, RIGHT_READ, names->key)) {
+            uint8_t room[NAME_MAX_BYTES + 1];
+            struct span next = next_possible(listing->caller->readable, names->key, room);
+            if (next.size == 0)
+                break;
+            TRY(db_seek(names, next, DB_FORWARDS, error));
+            continue;
+        }
         bool is_hidden = stream_is_own(names->key) && prefix.size == 0;
         if (!is_hidden && !span_is(names->key, request->after)) {
             if (response->n_streams == limit) {
@@ -64,9 +93,9 @@ static enum status add_page(struct listing *listing, const Quipu__V1__ListStream
     return STATUS_OK;
 }
 
-enum status list_streams(struct store *store, const Quipu__V1__ListStreamsRequest *request,
-                         struct arena *arena, Quipu__V1__ListStreamsResponse *response,
-                         struct error *error)
+enum status list_streams(struct store *store, const struct caller *caller,
+                         const Quipu__V1__ListStreamsRequest *request, struct arena *arena,
+                         Quipu__V1__ListStreamsResponse *response, struct error *error)
 {
     if (request->limit > MAX_LIMIT)
         return error_invalid(error, "limit", "is at most %d", MAX_LIMIT);
@@ -77,7 +106,7 @@ enum status list_streams(struct store *store, const Quipu__V1__ListStreamsReques
     size_t limit = request->limit > 0 ? request->limit : DEFAULT_LIMIT;
     response->streams = arena_new(arena, limit, sizeof(Quipu__V1__StreamInfo *));
 
-    struct listing listing = {store->log, log_head(store->log).position, arena, response};
+    struct listing listing = {store->log, caller, log_head(store->log).position, arena, response};
     struct db_iterator names = {0};
     db_iterator_open(&names, log_db(store->log), FAMILY_NAMES, DB_IN_ORDER);
     enum status status = add_page(&listing, request, limit, &names, error);

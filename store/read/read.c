@@ -19,6 +19,7 @@ enum {
 struct reading {
     struct feed feed;
     struct store *store;
+    const struct caller *caller;
     const Quipu__V1__ReadRequest *request;
     struct arena *arena;
     bool started;
@@ -83,6 +84,11 @@ static bool wants_snapshot(const Quipu__V1__ReadRequest *request)
     return request->snapshot_kind[0] != '\0';
 }
 
+static bool withholds(const struct reading *reading)
+{
+    return reading->request->withhold_personal || !caller_has(reading->caller, RIGHT_UNSEAL);
+}
+
 /* True if it names a stream, perhaps a snapshot's kind, and nothing else. */
 static bool is_plain(const Quipu__V1__ReadRequest *request)
 {
@@ -127,7 +133,8 @@ static enum status start(struct reading *reading, struct error *error)
         TRY(check_for_snapshot(request, error));
     struct start_request from = {request->stream, request->query, request->after_position,
                                  request->after_checkpoint, request->after_version};
-    TRY(bounds_start(reading->store, &from, reading->arena, &reading->start, error));
+    TRY(bounds_start(reading->store, reading->caller, &from, reading->arena, &reading->start,
+                     error));
 
     struct window window = {reading->start.after, reading->start.head.position};
     if (request->has_to_position_case)
@@ -138,7 +145,7 @@ static enum status start(struct reading *reading, struct error *error)
                            &position, error));
         end_by(&window, position);
     }
-    reading->cursor = cursor_over(reading->store, &reading->start.query, window);
+    reading->cursor = cursor_over(reading->store, reading->caller, &reading->start.query, window);
     reading->cursor.scan.last_record = reading->start.stream_end.record;
     if (request->backwards)
         reading->cursor.scan.direction = DB_BACKWARDS;
@@ -169,7 +176,7 @@ static enum status finish_response(struct reading *reading, Quipu__V1__Snapshot 
     rest.snapshot = snapshot;
     char token[TOKEN_TEXT_BYTES];
     if (wants_snapshot(request)) {
-        token_format(&reading->start, request->withhold_personal, token);
+        token_format(&reading->start, withholds(reading), token);
         rest.snapshot_token = token;
     }
     message_pack(&rest, response);
@@ -210,7 +217,7 @@ static enum status send_snapshot_or_events(struct reading *reading, struct buffe
 {
     const Quipu__V1__ReadRequest *request = reading->request;
     struct snapshot_wish wish = {span_text(request->stream), span_text(request->snapshot_kind),
-                                 reading->cursor.scan.window.to, request->withhold_personal};
+                                 reading->cursor.scan.window.to, withholds(reading)};
     struct snapshot snapshot = {0};
     int64_t began_us = monotonic_us();
     unsigned loan = keys_borrow(reading->store->keys);
@@ -264,12 +271,15 @@ static bool is_cached(struct store *store, const Quipu__V1__ReadRequest *request
            quick_load_is_likely(store, request, end.version);
 }
 
-struct feed *read_feed(struct store *store, const Quipu__V1__ReadRequest *request,
-                       struct arena *arena)
+struct feed *read_feed(struct store *store, const struct caller *caller,
+                       const Quipu__V1__ReadRequest *request, struct arena *arena)
 {
     struct reading *reading = arena_allocate(arena, sizeof *reading);
-    *reading = (struct reading){
-        .feed = {.next = next, .close = end}, .store = store, .request = request, .arena = arena};
+    *reading = (struct reading){.feed = {.next = next, .close = end},
+                                .store = store,
+                                .caller = caller,
+                                .request = request,
+                                .arena = arena};
     reading->feed.runs_ahead = true;
     reading->feed.starts_quickly = is_cached(store, request);
     return &reading->feed;

@@ -4,6 +4,7 @@
 #include "base/wire.h"
 #include "store/parts.h"
 #include "store/privacy/erasure.h"
+#include "store/privacy/exports.h"
 #include "store/read/batch.h"
 #include "store/read/read.h"
 
@@ -16,6 +17,7 @@ enum {
 struct subject_export {
     struct feed feed;
     struct store *store;
+    const struct caller *caller;
     const Quipu__V1__ExportSubjectRequest *request;
     struct span subject;
     struct arena *arena;
@@ -31,10 +33,12 @@ static enum status start(struct subject_export *export, struct error *error)
     struct store *store = export->store;
     if (text_check_subject(export->subject, error) != STATUS_OK)
         return error_within(error, "subject");
+    /* A part of a person's data would pass for all of it. */
+    TRY(caller_check_unlimited(export->caller, RIGHT_READ, "a subject's export", error));
     export->query =
         query_of(TERM_SUBJECT, export->subject, log_term_key(store->log), export->arena);
-    export->cursor =
-        cursor_over(store, &export->query, (struct window){0, log_head(store->log).position});
+    export->cursor = cursor_over(store, export->caller, &export->query,
+                                 (struct window){0, log_head(store->log).position});
     struct shape *shape = &export->cursor.shape;
     *shape = (struct shape){{.withhold = true, .except = export->subject},
                             .is_raw = export->request->raw};
@@ -43,7 +47,7 @@ static enum status start(struct subject_export *export, struct error *error)
     struct query erasure = erasure_query(store, export->subject, export->arena);
     cursor_add_erasures(&export->cursor, &erasure, export->arena);
     export->started = true;
-    return STATUS_OK;
+    return exports_record(store, export->caller, export->subject, export->arena, error);
 }
 
 static void note_streams(struct subject_export *export, struct span response)
@@ -82,12 +86,13 @@ static void end(struct feed *feed)
     buffer_free(&export->new_streams);
 }
 
-struct feed *subject_feed(struct store *store, const Quipu__V1__ExportSubjectRequest *request,
-                          struct arena *arena)
+struct feed *subject_feed(struct store *store, const struct caller *caller,
+                          const Quipu__V1__ExportSubjectRequest *request, struct arena *arena)
 {
     struct subject_export *export = arena_allocate(arena, sizeof *export);
     *export = (struct subject_export){.feed = {.next = next, .close = end},
                                       .store = store,
+                                      .caller = caller,
                                       .request = request,
                                       .subject = span_text(request->subject),
                                       .arena = arena};

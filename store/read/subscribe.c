@@ -12,6 +12,7 @@
 struct subscription {
     struct feed feed;
     struct store *store;
+    const struct caller *caller;
     const Quipu__V1__SubscribeRequest *request;
     struct arena *arena;
     struct start start;
@@ -39,11 +40,12 @@ static enum status start(struct subscription *subscription, struct error *error)
                                  request->after_checkpoint, request->after_version};
     TRY(check(request, error));
     TRY(bounds_heartbeat(request->heartbeat_ms, &subscription->heartbeat_ms, error));
-    TRY(bounds_start(subscription->store, &from, subscription->arena, start, error));
+    TRY(bounds_start(subscription->store, subscription->caller, &from, subscription->arena, start,
+                     error));
 
     uint64_t after = request->from_now ? start->head.position : start->after;
-    subscription->cursor =
-        cursor_over(subscription->store, &start->query, (struct window){after, after});
+    subscription->cursor = cursor_over(subscription->store, subscription->caller, &start->query,
+                                       (struct window){after, after});
     struct query erasures = erasures_query(subscription->store, subscription->arena);
     cursor_add_erasures(&subscription->cursor, &erasures, subscription->arena);
     struct shape *shape = &subscription->cursor.shape;
@@ -106,11 +108,14 @@ static void end(struct feed *feed)
         watch_stop(subscription->watch);
 }
 
-struct feed *subscribe_feed(struct store *store, const Quipu__V1__SubscribeRequest *request,
-                            struct arena *arena)
+struct feed *subscribe_feed(struct store *store, const struct caller *caller,
+                            const Quipu__V1__SubscribeRequest *request, struct arena *arena)
 {
     struct subscription *subscription = arena_allocate(arena, sizeof *subscription);
-    *subscription = (struct subscription){
-        .feed = {.next = next, .close = end}, .store = store, .request = request, .arena = arena};
+    *subscription = (struct subscription){.feed = {.next = next, .close = end},
+                                          .store = store,
+                                          .caller = caller,
+                                          .request = request,
+                                          .arena = arena};
     return &subscription->feed;
 }

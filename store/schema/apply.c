@@ -22,7 +22,7 @@ struct applying {
     struct feed feed;
     struct store *store;
     const Quipu__V1__ApplyRequest *request;
-    const char *caller;
+    const struct caller *caller;
     struct arena *arena;
 
     struct schema_change change; /* empty until it has started */
@@ -54,6 +54,8 @@ static enum status start(struct applying *applying, struct error *error)
     const Quipu__V1__ApplyRequest *request = applying->request;
     bool repeated;
     struct schema *added;
+    /* Even a dry run shows events, and tests them. */
+    TRY(caller_check_unlimited(applying->caller, RIGHT_READ, "a schema change", error));
     TRY(is_repeated(applying, &repeated, error));
     TRY(schema_read(span_text(repeated ? "{}" : request->document), &added, error));
     struct schema *current = store_schema(applying->store, &applying->revision);
@@ -69,8 +71,8 @@ static enum status start(struct applying *applying, struct error *error)
         return STATUS_OK;
     }
     applying->result.changes = rules_text(schema_rules(applying->change.changes), applying->arena);
-    proof_start(&applying->proof, applying->store, &applying->change, &applying->result,
-                applying->arena);
+    proof_start(&applying->proof, applying->store, applying->caller, &applying->change,
+                &applying->result, applying->arena);
     applying->proof.wants_samples = request->dry_run;
     applying->goal = log_head(applying->store->log).position;
     applying->tail_events = TAIL_EVENTS;
@@ -83,8 +85,8 @@ static enum status record(struct applying *applying, struct error *error)
     Quipu__V1__NewEvent__MetadataEntry caller = QUIPU__V1__NEW_EVENT__METADATA_ENTRY__INIT;
     Quipu__V1__NewEvent__MetadataEntry replace = caller;
     caller.key = "caller";
-    caller.value =
-        origin != NULL && origin->caller[0] != '\0' ? origin->caller : (char *)applying->caller;
+    caller.value = origin != NULL && origin->caller[0] != '\0' ? origin->caller
+                                                               : (char *)applying->caller->name;
     replace.key = "replace";
     replace.value = "true";
     Quipu__V1__NewEvent event = QUIPU__V1__NEW_EVENT__INIT;
@@ -175,7 +177,7 @@ static enum status next(struct feed *feed, struct buffer *output, struct error *
 }
 
 struct feed *schema_apply_feed(struct store *store, const Quipu__V1__ApplyRequest *request,
-                               const char *caller, struct arena *arena)
+                               const struct caller *caller, struct arena *arena)
 {
     struct applying *applying = arena_allocate(arena, sizeof *applying);
     *applying = (struct applying){.feed = {.next = next, .close = forget_change},

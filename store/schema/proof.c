@@ -22,8 +22,9 @@ enum {
     PROVEN_EVENT_MAX_BYTES = EVENT_MAX_BYTES + 512
 };
 
-void proof_start(struct proof *proof, struct store *store, const struct schema_change *change,
-                 Quipu__V1__ApplyResult *result, struct arena *arena)
+void proof_start(struct proof *proof, struct store *store, const struct caller *caller,
+                 const struct schema_change *change, Quipu__V1__ApplyResult *result,
+                 struct arena *arena)
 {
     struct rules changed = schema_rules(change->changes);
     struct query_term *types = arena_new(arena, changed.count, sizeof *types);
@@ -33,10 +34,11 @@ void proof_start(struct proof *proof, struct store *store, const struct schema_c
         if (i == 0 || !span_equals(changed.items[i].type, changed.items[i - 1].type))
             types[item->any_count++] =
                 query_term(TERM_TYPE, changed.items[i].type, log_term_key(store->log));
-    *proof = (struct proof){.change = change, .query = {item, 1}, .arena = arena, .result = result};
+    *proof = (struct proof){
+        .change = change, .caller = caller, .query = {item, 1}, .arena = arena, .result = result};
     result->failures = arena_new(arena, MAX_FAILURES, sizeof(Quipu__V1__UpcastFailure *));
     result->samples = arena_new(arena, MAX_SAMPLES, sizeof(Quipu__V1__UpcastSample *));
-    proof->cursor = cursor_over(store, &proof->query, (struct window){0});
+    proof->cursor = cursor_over(store, &CALLER_TRUSTED, &proof->query, (struct window){0});
     proof->cursor.shape.is_raw = true;
 }
 
@@ -182,16 +184,30 @@ static bool upcasts_in_clear(struct proof *proof, struct rules changed, const st
     return false;
 }
 
-static void examine(struct proof *proof, const struct view *view)
+static bool shows_sealed(const struct view *view)
+{
+    for (size_t i = 0; view->opened != NULL && i < view->opened->part_count; i++)
+        if (view->opened->parts[i].fate == FATE_SHOWN)
+            return true;
+    return false;
+}
+
+static enum status examine(struct proof *proof, const struct view *view, struct error *error)
 {
     const struct entry *entry = view->entry;
     struct rules changed = rules_of_type(schema_rules(proof->change->changes), entry->type);
     proof->result->clear_events +=
         holds_in_clear(rules_at_version(changed, entry->schema_version), entry, entry->data) ||
         (rules_have_policy(changed) && upcasts_in_clear(proof, changed, entry));
-    if (entry->schema_version < chain_latest_version(changed))
+    if (entry->schema_version < chain_latest_version(changed)) {
+        /* Whether a step fails tells something of the value that it is run on. */
+        if (shows_sealed(view) && caller_check(proof->caller, RIGHT_UNSEAL, error) != STATUS_OK)
+            return error_set(error, STATUS_FORBIDDEN,
+                             "the upcasters would run on sealed values, and %s", error->message);
         try_upcasters(proof, view);
+    }
     proof->checked_events++;
+    return STATUS_OK;
 }
 
 enum status proof_advance(struct proof *proof, uint64_t head, int64_t deadline_ms,
@@ -203,7 +219,7 @@ enum status proof_advance(struct proof *proof, uint64_t head, int64_t deadline_m
         const struct view *view;
         status = cursor_next(&proof->cursor, &view, error);
         if (view != NULL)
-            examine(proof, view);
+            status = examine(proof, view, error);
         if (monotonic_ms() >= deadline_ms)
             break;
     }

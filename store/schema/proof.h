@@ -8,6 +8,7 @@
 
 struct proof {
     const struct schema_change *change;
+    const struct caller *caller;
     struct query query;
     struct cursor cursor;
     uint64_t checked_events;
@@ -18,8 +19,9 @@ struct proof {
 };
 
 /* Borrows `change`, which must change something, and `result`. */
-void proof_start(struct proof *proof, struct store *store, const struct schema_change *change,
-                 Quipu__V1__ApplyResult *result, struct arena *arena);
+void proof_start(struct proof *proof, struct store *store, const struct caller *caller,
+                 const struct schema_change *change, Quipu__V1__ApplyResult *result,
+                 struct arena *arena);
 
 /* Takes a zeroed proof too. */
 void proof_end(struct proof *proof);

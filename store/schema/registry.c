@@ -39,6 +39,14 @@ enum status schema_load(struct store *store, struct error *error)
     return status;
 }
 
+enum status schema_check_reader(const struct caller *caller, struct error *error)
+{
+    if (caller_may(caller, RIGHT_READ, span_text(SCHEMA_STREAM)))
+        return STATUS_OK;
+    return error_set(error, STATUS_FORBIDDEN, "the token \"%s\" may not read the category \"%s\"",
+                     caller->name, SCHEMA_STREAM);
+}
+
 void schema_list(struct store *store, struct arena *arena, Quipu__V1__ListResponse *response)
 {
     struct schema *schema = store_schema(store, &response->revision);

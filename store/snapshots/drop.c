@@ -22,14 +22,19 @@ static enum status drop(void *context, struct db_batch *batch, struct error *err
     return STATUS_OK;
 }
 
-enum status snapshots_drop(struct store *store, const Quipu__V1__DropSnapshotsRequest *request,
+enum status snapshots_drop(struct store *store, const struct caller *caller,
+                           const Quipu__V1__DropSnapshotsRequest *request,
                            Quipu__V1__DropSnapshotsResponse *response, struct error *error)
 {
     struct dropping dropping = {store, span_text(request->kind), span_text(request->stream), 0};
     if (text_check_name(dropping.kind, error) != STATUS_OK)
         return error_within(error, "kind");
-    if (dropping.stream.size > 0)
+    if (dropping.stream.size > 0) {
         TRY(snapshot_check_stream(request->stream, error));
+        TRY(caller_check_stream(caller, RIGHT_APPEND, dropping.stream, error));
+    } else {
+        TRY(caller_check_unlimited(caller, RIGHT_APPEND, "dropping a whole kind", error));
+    }
     TRY(racks_change(store, drop, &dropping, error));
     response->dropped = dropping.count;
     return STATUS_OK;

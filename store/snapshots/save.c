@@ -8,6 +8,7 @@
 
 struct saving {
     struct store *store;
+    const struct caller *caller;
     const Quipu__V1__SaveSnapshotRequest *request;
     struct start start;
     struct token token;
@@ -51,7 +52,7 @@ static enum status make_label(struct saving *saving, struct arena *arena, struct
     const Quipu__V1__SaveSnapshotRequest *request = saving->request;
     struct store *store = saving->store;
     struct start *start = &saving->start;
-    TRY(bounds_start(store,
+    TRY(bounds_start(store, saving->caller,
                      &(struct start_request){.stream = request->stream, .after_checkpoint = ""},
                      arena, start, error));
     if (token_resolve(store->log, request->snapshot_token, start, &saving->token, error))
@@ -80,6 +81,8 @@ static enum status make_body(struct saving *saving, struct arena *arena, struct 
     saving->last_erasure = body.last_erasure;
     if (body.last_erasure > saving->token.head)
         return stale(erased, error);
+    if (body.slots.size > 0)
+        TRY(caller_check(saving->caller, RIGHT_UNSEAL, error));
     if (saving->token.withheld && body.slots.size > 0)
         return error_invalid(error, "snapshot_token",
                              "is from a read with withhold_personal, and the stream has "
@@ -110,12 +113,13 @@ static enum status put_on_rack(void *context, struct db_batch *batch, struct err
     return STATUS_OK;
 }
 
-enum status snapshot_save(struct store *store, const Quipu__V1__SaveSnapshotRequest *request,
-                          struct arena *arena, Quipu__V1__SaveSnapshotResponse *response,
-                          struct error *error)
+enum status snapshot_save(struct store *store, const struct caller *caller,
+                          const Quipu__V1__SaveSnapshotRequest *request, struct arena *arena,
+                          Quipu__V1__SaveSnapshotResponse *response, struct error *error)
 {
-    struct saving saving = {.store = store, .request = request};
+    struct saving saving = {.store = store, .caller = caller, .request = request};
     TRY(check(request, error));
+    TRY(caller_check_stream(caller, RIGHT_APPEND, span_text(request->stream), error));
     TRY(make_label(&saving, arena, error));
     enum status status = make_body(&saving, arena, error);
     if (status == STATUS_OK)

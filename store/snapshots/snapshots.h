@@ -31,12 +31,12 @@ struct snapshot {
 MUST_USE enum status snapshot_load(struct store *store, const struct snapshot_wish *wish,
                                    struct snapshot *snapshot, struct error *error);
 
-MUST_USE enum status snapshot_save(struct store *store,
+MUST_USE enum status snapshot_save(struct store *store, const struct caller *caller,
                                    const Quipu__V1__SaveSnapshotRequest *request,
                                    struct arena *arena, Quipu__V1__SaveSnapshotResponse *response,
                                    struct error *error);
 
-MUST_USE enum status snapshots_drop(struct store *store,
+MUST_USE enum status snapshots_drop(struct store *store, const struct caller *caller,
                                     const Quipu__V1__DropSnapshotsRequest *request,
                                     Quipu__V1__DropSnapshotsResponse *response,
                                     struct error *error);

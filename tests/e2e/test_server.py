@@ -24,14 +24,6 @@ def test_a_second_server_on_the_same_port_or_folder_fails(store, server, tmp_pat
     assert store.append("cart-7", [event()]).last_position == 1
 
 
-@pytest.mark.parametrize("host", ["0.0.0.0", "[::]"])
-def test_only_a_loopback_address_is_served(tmp_path, host):
-    result = run("quipud", "--data", tmp_path / "data", "--listen", f"{host}:0", timeout=20)
-    assert result.returncode in (1, 2)
-    assert "loopback" in result.stderr
-    assert not (tmp_path / "data").exists()
-
-
 @pytest.mark.parametrize(
     "flags",
     [

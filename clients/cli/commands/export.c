@@ -49,6 +49,9 @@ static enum status print_batch(struct exporter *exporter, const Quipu__V1__ReadR
         /* The store's first subject may have come since it was asked. */
         if (exporter->choice == PERSONAL_UNCHOSEN && batch->events[i]->n_withheld > 0)
             return refuse_unchosen(&cli->error);
+        if (exporter->choice == PERSONAL_INCLUDE && batch->events[i]->n_withheld > 0)
+            return error_set(&cli->error, STATUS_FORBIDDEN,
+                             "--personal include needs a token with the right \"unseal\"");
         event_print_exact(&cli->output, batch->events[i]);
         exporter->count++;
     }

@@ -50,7 +50,7 @@ static enum status read_erasure(struct redo *redo, char **subject)
 static enum status redo_erasure(struct redo *redo)
 {
     struct error *error = redo->error;
-    TRY(check_event(redo->event, ERASURE_TYPE, 0, error));
+    TRY(check_event(redo->event, ERASURE_TYPE, 1, error));
     Quipu__V1__EraseRequest request = QUIPU__V1__ERASE_REQUEST__INIT;
     request.origin = &redo->origin;
     if (read_erasure(redo, &request.subject) != STATUS_OK) {
