@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"quipu/quipuv1"
@@ -92,12 +93,14 @@ func (p *Pending) Wait() (*AppendResponse, error) {
 
 // Encoding each append by itself keeps a bad string in one from failing a batch.
 func (p *Pending) encode(request *AppendRequest) (err error) {
-	p.encoded, err = proto.Marshal(request)
-	if err == nil && p.key == "" {
-		// Messages that follow each other are merged.
+	// The key goes first, as a field of its own: an empty one in the request takes no bytes.
+	var keyField []byte
+	if p.key == "" {
 		p.key = rand.Text()
-		p.encoded, err = proto.MarshalOptions{}.MarshalAppend(p.encoded, &AppendRequest{IdempotencyKey: p.key})
+		keyField = protowire.AppendTag(make([]byte, 0, 32), idempotencyKeyField, protowire.BytesType)
+		keyField = protowire.AppendString(keyField, p.key)
 	}
+	p.encoded, err = proto.MarshalOptions{}.MarshalAppend(keyField, request)
 	if err != nil {
 		return invalid("the append cannot be encoded: %v", err)
 	}

@@ -3,6 +3,7 @@ package quipu
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -18,7 +19,9 @@ import (
 const (
 	queueBytes   = 32 << 20
 	pendingBytes = 512 // about what a queued append takes beside its encoding
-	appendsField = 1   // of AppendBatchRequest
+
+	appendsField        = 1 // of AppendBatchRequest
+	idempotencyKeyField = 3 // of AppendRequest
 )
 
 // A load is what counts against the limits of a request.
@@ -81,6 +84,9 @@ func (b *batcher) drain() {
 		}
 		b.deliver(batch)
 		b.room.Release(int64(taken.bytes + taken.appends*pendingBytes))
+		// Writers that were just answered often have their next append at hand. Letting them run
+		// makes one full batch, and one sync, out of two halves that would take turns.
+		runtime.Gosched()
 	}
 }
 
@@ -159,7 +165,11 @@ func (b *batcher) call(ctx context.Context, batch []*Pending, option grpc.CallOp
 		response, err := b.client.store.Append(ctx, &request, option)
 		return []*quipuv1.AppendResult{{Outcome: &quipuv1.AppendResult_Response{Response: response}}}, err
 	}
-	var fields []byte
+	size := 0
+	for _, p := range batch {
+		size += p.load.bytes
+	}
+	fields := make([]byte, 0, size)
 	for _, p := range batch {
 		fields = protowire.AppendTag(fields, appendsField, protowire.BytesType)
 		fields = protowire.AppendBytes(fields, p.encoded)
