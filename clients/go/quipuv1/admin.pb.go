@@ -90,6 +90,9 @@ type InfoResponse struct {
 	Erasures uint64 `protobuf:"varint,13,opt,name=erasures,proto3" json:"erasures,omitempty"`
 	// How often the schema has changed.
 	SchemaRevision uint64 `protobuf:"varint,14,opt,name=schema_revision,json=schemaRevision,proto3" json:"schema_revision,omitempty"`
+	// True if the token has neither `admin` nor `read` for every category. Then the counts and the
+	// size are left out.
+	CountsWithheld bool `protobuf:"varint,15,opt,name=counts_withheld,json=countsWithheld,proto3" json:"counts_withheld,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -220,6 +223,13 @@ func (x *InfoResponse) GetSchemaRevision() uint64 {
 		return x.SchemaRevision
 	}
 	return 0
+}
+
+func (x *InfoResponse) GetCountsWithheld() bool {
+	if x != nil {
+		return x.CountsWithheld
+	}
+	return false
 }
 
 // Asks for a backup.
@@ -685,7 +695,7 @@ var File_quipu_v1_admin_proto protoreflect.FileDescriptor
 const file_quipu_v1_admin_proto_rawDesc = "" +
 	"\n" +
 	"\x14quipu/v1/admin.proto\x12\bquipu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\r\n" +
-	"\vInfoRequest\"\xce\x03\n" +
+	"\vInfoRequest\"\xf7\x03\n" +
 	"\fInfoResponse\x12%\n" +
 	"\x0eserver_version\x18\x01 \x01(\tR\rserverVersion\x12\x19\n" +
 	"\bstore_id\x18\x02 \x01(\tR\astoreId\x12\x16\n" +
@@ -706,7 +716,8 @@ const file_quipu_v1_admin_proto_rawDesc = "" +
 	"started_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\tstartedAt\x12\x1a\n" +
 	"\bsubjects\x18\f \x01(\x04R\bsubjects\x12\x1a\n" +
 	"\berasures\x18\r \x01(\x04R\berasures\x12'\n" +
-	"\x0fschema_revision\x18\x0e \x01(\x04R\x0eschemaRevision\"\x0f\n" +
+	"\x0fschema_revision\x18\x0e \x01(\x04R\x0eschemaRevision\x12'\n" +
+	"\x0fcounts_withheld\x18\x0f \x01(\bR\x0ecountsWithheld\"\x0f\n" +
 	"\rBackupRequest\"\xa5\x01\n" +
 	"\x0eBackupResponse\x12!\n" +
 	"\fcopied_bytes\x18\x01 \x01(\x04R\vcopiedBytes\x12\"\n" +

@@ -197,7 +197,7 @@ func (*StreamAppend_AnyVersion) isStreamAppend_Expectation() {}
 // Fails an append if an event that its writer has not seen matches a query.
 type AppendCondition struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The events that would change the writer's decision.
+	// The events that would change the writer's decision. The token must be able to read them all.
 	Query *Query `protobuf:"bytes,1,opt,name=query,proto3" json:"query,omitempty"`
 	// Events up to this position do not count. Pass the `head` of the read that the decision rests
 	// on, or 0 to demand that nothing matches at all.

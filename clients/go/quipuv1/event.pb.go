@@ -428,6 +428,8 @@ func (x *Event) GetUpcastError() string {
 }
 
 // That a subject's key was destroyed. Whoever holds a copy of their data must delete it.
+// A token that may not read "$erasures" is told only of subjects who had values sealed in its
+// categories, and gets neither the caller nor the counts.
 type Erasure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Whose key it was.
