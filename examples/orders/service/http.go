@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"unicode/utf8"
 
 	"google.golang.org/grpc/codes"
 
@@ -33,6 +34,9 @@ func command[Body any](store *quipu.Client, decide func(status, Body) ([]*quipu.
 	return func(w http.ResponseWriter, r *http.Request) {
 		var body Body
 		err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBodyBytes)).Decode(&body)
+		if !utf8.ValidString(r.PathValue("id")) {
+			err = errors.New("the order's id is not UTF-8")
+		}
 		if err != nil && err != io.EOF {
 			reply(w, http.StatusBadRequest, answer{Outcome: "invalid", Error: err.Error()})
 			return
