@@ -1,7 +1,7 @@
 add_executable(
   quipud
   address.c main.c methods.c options.c
-  counters.c grpc_log.c http/exposition.c http/http.c http/metrics.c http/routes.c
+  counters.c grpc_log.c http/exposition.c http/http.c http/metrics.c http/routes.c http/tls.c
   access/certificates.c access/gate.c access/reloader.c access/settings.c access/token.c
   access/token_command.c access/token_file.c access/token_set.c
   handlers/admin.c handlers/append.c handlers/groups.c handlers/health.c handlers/privacy.c
@@ -9,7 +9,7 @@ add_executable(
   transport/answering.c transport/call.c transport/credentials.c transport/loop.c
   transport/pool.c transport/server.c)
 target_link_libraries(quipud PRIVATE quipu_store quipu_descriptors quipu_pem PkgConfig::grpc)
-target_link_libraries(quipud PRIVATE PkgConfig::microhttpd)
+target_link_libraries(quipud PRIVATE PkgConfig::microhttpd PkgConfig::gnutls)
 
 # From gRPC 1.65, whose core is version 42, its log can be redirected only from C++.
 target_compile_definitions(quipud PRIVATE GRPC_HAS_LOG_HOOK=$<VERSION_LESS:${grpc_VERSION},42>)

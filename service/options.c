@@ -68,12 +68,7 @@ static enum status read_http(const char *text, void *value, struct error *error)
     struct http_option *http = value;
     http->is_given = true;
     http->is_off = strcmp(text, "off") == 0;
-    if (http->is_off)
-        return STATUS_OK;
-    TRY(read_address(text, &http->address, error));
-    return address_is_loopback(&http->address)
-               ? STATUS_OK
-               : error_set(error, STATUS_INVALID, "must be a loopback address");
+    return http->is_off ? STATUS_OK : read_address(text, &http->address, error);
 }
 
 /* So that servers on different gRPC addresses do not meet on one HTTP address. */
@@ -223,6 +218,8 @@ enum status options_parse(int count, char **arguments, struct options *options, 
     for (int i = 0; i < FLAG_COUNT && !options->wants_help; i++)
         if (takes(options->command, &FLAGS[i]))
             TRY(read_flag(&FLAGS[i], given[i], options, error));
+    if (options->http.is_given && !options->http.is_off)
+        TRY(access_check_address(&options->access, &options->http.address, "--http", error));
     if (!options->http.is_given)
         options->http.address = http_beside(options->listen);
     if (is_ambiguous(options->master_key) || is_ambiguous(options->new_master_key))

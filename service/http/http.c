@@ -6,7 +6,9 @@
 
 #include "base/memory.h"
 #include "base/report.h"
+#include "service/access/gate.h"
 #include "service/http/routes.h"
+#include "service/http/tls.h"
 
 /* Each connection has a thread, so that a slow page holds up no probe. */
 enum {
@@ -17,18 +19,14 @@ enum {
 struct http {
     const struct service *service;
     struct MHD_Daemon *daemon;
+    bool is_on_loopback;
     pthread_rwlock_t store_lock;
     struct store *_Atomic store;
 };
 
-struct header {
-    const char *name;
-    const char *value;
-};
-
 /* Takes the bytes of `body`. */
 static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status,
-                               const char *content_type, struct buffer *body, struct header extra)
+                               const char *content_type, struct buffer *body)
 {
     struct MHD_Response *response =
         MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
@@ -36,23 +34,23 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
         buffer_free(body);
         return MHD_NO;
     }
-    const struct header headers[] = {{"Content-Type", content_type},
-                                     {"Cache-Control", "no-store"},
-                                     {"X-Content-Type-Options", "nosniff"},
-                                     extra};
-    for (size_t i = 0; i < COUNT_OF(headers) && headers[i].name != NULL; i++)
-        MHD_add_response_header(response, headers[i].name, headers[i].value);
+    MHD_add_response_header(response, "Content-Type", content_type);
+    MHD_add_response_header(response, "Cache-Control", "no-store");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
+    if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
+        MHD_add_response_header(response, "Allow", "GET, HEAD");
     enum MHD_Result result = MHD_queue_response(connection, status, response);
     MHD_destroy_response(response);
     return result;
 }
 
-static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status, const char *cause,
-                              struct header extra)
+static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status, const char *cause)
 {
     struct buffer body = {0};
     buffer_printf(&body, "%s\n", cause);
-    return respond(connection, status, "text/plain; charset=utf-8", &body, extra);
+    return respond(connection, status, "text/plain; charset=utf-8", &body);
 }
 
 /* A web page can point a name of its own at 127.0.0.1, and then read what the browser gets there.
@@ -75,14 +73,44 @@ static bool names_this_machine(struct MHD_Connection *connection)
     return is_local;
 }
 
-static enum MHD_Result serve(struct http *http, struct MHD_Connection *connection,
-                             const struct route *route)
+/* Without a pass, gives the status to refuse with. */
+static unsigned admit(const struct http *http, struct MHD_Connection *connection, struct pass *pass,
+                      struct error *error)
 {
+    const char *fault = NULL;
+    if (http->is_on_loopback && !names_this_machine(connection))
+        fault = "the Host header must be localhost or a loopback address";
+    else if (!tls_admits(connection))
+        fault = "the server needs a client certificate that its authority has signed";
+    const char *token = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Authorization");
+    enum status status = fault != NULL
+                             ? error_set(error, STATUS_FORBIDDEN, "%s", fault)
+                             : gate_admit(http->service->gate,
+                                          span_text(token != NULL ? token : ""), 0, pass, error);
+    if (status == STATUS_OK)
+        return MHD_HTTP_OK;
+    return status == STATUS_UNAUTHENTICATED ? MHD_HTTP_UNAUTHORIZED : MHD_HTTP_FORBIDDEN;
+}
+
+static enum MHD_Result serve(struct http *http, struct MHD_Connection *connection,
+                             const struct route *route, const char *method,
+                             const struct caller *caller)
+{
+    struct error error;
+    if (route == NULL)
+        return refuse(connection, MHD_HTTP_NOT_FOUND, "there is no such page");
+    if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
+        return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "use GET");
+    if (route->audience == FOR_READERS_OF_ALL &&
+        caller_check_unlimited(caller, RIGHT_READ, route->path, &error) != STATUS_OK)
+        return refuse(connection, MHD_HTTP_FORBIDDEN, error.message);
+
     struct buffer body = {0};
     pthread_rwlock_rdlock(&http->store_lock);
-    unsigned status = route->write(&(struct page_request){http->service, http->store}, &body);
+    unsigned status =
+        route->write(&(struct page_request){http->service, http->store, caller}, &body);
     pthread_rwlock_unlock(&http->store_lock);
-    return respond(connection, status, route->content_type, &body, (struct header){0});
+    return respond(connection, status, route->content_type, &body);
 }
 
 static enum MHD_Result answer(void *context, struct MHD_Connection *connection, const char *path,
@@ -90,18 +118,34 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
                               size_t *upload_size, void **state)
 {
     (void)version, (void)upload, (void)upload_size, (void)state;
-    struct http *http = context;
     const struct route *route = route_find(path);
-    if ((route == NULL || !route->is_public) && !names_this_machine(connection))
-        return refuse(connection, MHD_HTTP_FORBIDDEN,
-                      "the Host header must be localhost or a loopback address",
-                      (struct header){0});
-    if (route == NULL)
-        return refuse(connection, MHD_HTTP_NOT_FOUND, "there is no such page", (struct header){0});
-    if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
-        return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "use GET",
-                      (struct header){"Allow", "GET, HEAD"});
-    return serve(http, connection, route);
+    struct pass pass = {0};
+    struct error error;
+    unsigned status = route != NULL && route->audience == FOR_PROBES
+                          ? MHD_HTTP_OK
+                          : admit(context, connection, &pass, &error);
+    if (status != MHD_HTTP_OK)
+        return refuse(connection, status, error.message);
+    enum MHD_Result result = serve(context, connection, route, method, pass.caller);
+    pass_release(&pass);
+    return result;
+}
+
+static struct MHD_Daemon *start_daemon(struct http *http, int listener)
+{
+    static const struct MHD_OptionItem plain[] = {{MHD_OPTION_END, 0, NULL}};
+    struct certificates *certificates = http->service->certificates;
+    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
+    /* clang-format off */
+    return MHD_start_daemon(
+        flags | (certificates != NULL ? MHD_USE_TLS : 0), 0, NULL, NULL, answer, http,
+        MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
+        MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS / 4,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+        MHD_OPTION_ARRAY, certificates != NULL ? tls_options(certificates) : plain,
+        MHD_OPTION_END);
+    /* clang-format on */
 }
 
 enum status http_start(const struct service *service, const struct address *address,
@@ -115,11 +159,8 @@ enum status http_start(const struct service *service, const struct address *addr
     struct http *http = memory_new(1, sizeof *http);
     http->service = service;
     pthread_rwlock_init(&http->store_lock, NULL);
-    http->daemon =
-        MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC,
-                         0, NULL, NULL, answer, http, MHD_OPTION_LISTEN_SOCKET, listener,
-                         MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
-                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+    http->is_on_loopback = address_is_loopback(address);
+    http->daemon = start_daemon(http, listener);
 
     char text[ADDRESS_TEXT_BYTES];
     address_format(&taken, text);
@@ -127,7 +168,7 @@ enum status http_start(const struct service *service, const struct address *addr
         http_stop(http);
         return error_set(error, STATUS_SYSTEM, "cannot serve HTTP on %s", text);
     }
-    report(REPORT_INFO, "serving http://%s", text);
+    report(REPORT_INFO, "serving %s://%s", service->certificates != NULL ? "https" : "http", text);
     *result = http;
     return STATUS_OK;
 }

@@ -141,12 +141,12 @@ struct listed_groups {
     bool is_cut_short;
 };
 
-static enum status list_groups(struct store *store, struct arena *arena,
+static enum status list_groups(const struct page_request *asked, struct arena *arena,
                                struct listed_groups *groups, struct error *error)
 {
     Quipu__V1__ListGroupsRequest request = QUIPU__V1__LIST_GROUPS_REQUEST__INIT;
     request.parked_limit = 1;
-    struct feed *feed = list_groups_feed(store, &CALLER_TRUSTED, &request, arena);
+    struct feed *feed = list_groups_feed(asked->store, asked->caller, &request, arena);
     int64_t deadline_ms = monotonic_ms() + GROUPS_PATIENCE_MS;
     struct buffer response = {0};
     enum status status = STATUS_OK;
@@ -181,11 +181,11 @@ static const struct {
     {"quipu_group_members", "Its members.", offsetof(group_listing, n_members)},
 };
 
-static enum status add_groups(struct exposition *page, struct store *store, struct arena *arena,
-                              struct error *error)
+static enum status add_groups(struct exposition *page, const struct page_request *request,
+                              struct arena *arena, struct error *error)
 {
     struct listed_groups groups = {0};
-    TRY(list_groups(store, arena, &groups, error));
+    TRY(list_groups(request, arena, &groups, error));
     exposition_single(page, "quipu_groups_truncated", "gauge",
                       "1 if some groups are left out of these metrics.", groups.is_cut_short);
     for (size_t gauge = 0; gauge < COUNT_OF(GROUP_GAUGES); gauge++) {
@@ -211,7 +211,7 @@ unsigned page_metrics(const struct page_request *request, struct buffer *body)
     struct arena arena = {0};
     struct error error;
     if (request->store != NULL && (add_store(&page, request->store, &arena, &error) != STATUS_OK ||
-                                   add_groups(&page, request->store, &arena, &error) != STATUS_OK))
+                                   add_groups(&page, request, &arena, &error) != STATUS_OK))
         report(REPORT_ERROR, "some metrics are left out: %s", error.message);
     arena_free(&arena);
     return MHD_HTTP_OK;

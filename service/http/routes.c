@@ -10,8 +10,8 @@ static unsigned page_health(const struct page_request *request, struct buffer *b
 }
 
 static const struct route ROUTES[] = {
-    {"/health", "text/plain; charset=utf-8", true, page_health},
-    {"/metrics", "text/plain; version=0.0.4; charset=utf-8", false, page_metrics},
+    {"/health", "text/plain; charset=utf-8", FOR_PROBES, page_health},
+    {"/metrics", "text/plain; version=0.0.4; charset=utf-8", FOR_READERS_OF_ALL, page_metrics},
 };
 
 const struct route *route_find(const char *path)
