@@ -75,7 +75,7 @@ TEST(every_byte_is_judged_at_every_place_in_a_string)
                 struct json_fault fault;
                 assert_int_equal(check(span_of(text, size), &fault), is_plain);
                 if (!is_plain)
-                    assert_in_range(fault.offset, at, at + 2);
+                    assert_true(fault.offset >= at && fault.offset <= at + 2);
             }
         }
     }

@@ -79,7 +79,7 @@ TEST(a_long_append_becomes_a_chain_of_records_with_every_entry)
         assert_int_equal(record.head.position, head.position);
         head = record.head;
     }
-    assert_in_range(count, 2, 20);
+    assert_true(count >= 2 && count <= 20);
     assert_int_equal(head.events, 100);
     assert_int_equal(head.streams, 1);
     assert_int_equal(head.clock.nanos, 100);
