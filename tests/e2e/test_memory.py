@@ -1,6 +1,7 @@
 """--memory. These use the plain build, as the sanitizers have an allocator of their own."""
 
 import os
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -100,10 +101,7 @@ def test_a_mixed_flood_meets_push_back_and_not_growth(start_server, mib):
 
     codes = flood(store)
     peaks["flood"] = server.memory_bytes("VmHWM")
-    print(
-        {name: peak // MIB for name, peak in peaks.items()},
-        __import__("collections").Counter(codes),
-    )
+    print({name: peak // MIB for name, peak in peaks.items()}, Counter(each.name for each in codes))
     assert set(codes) <= {
         grpc.StatusCode.OK,
         grpc.StatusCode.RESOURCE_EXHAUSTED,
