@@ -21,6 +21,11 @@ static inline uint64_t smaller(uint64_t left, uint64_t right)
     return left < right ? left : right;
 }
 
+static inline uint64_t larger(uint64_t left, uint64_t right)
+{
+    return left > right ? left : right;
+}
+
 static inline struct span span_of(const void *data, size_t size)
 {
     return (struct span){data, size};

@@ -1,7 +1,6 @@
 #include "crypto/key_file.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,8 +42,8 @@ static struct span context_of(const struct key_file *file, uint32_t number, cons
     return span_of(context, CONTEXT_BYTES);
 }
 
-static void decode(const struct key_file *file, uint32_t number, const uint8_t *bytes,
-                   struct slot *slot)
+void key_file_decode(const struct key_file *file, uint32_t number, const uint8_t *bytes,
+                     struct slot *slot)
 {
     static const uint8_t zeroes[KEY_SLOT_BYTES];
     uint8_t context[CONTEXT_BYTES];
@@ -75,6 +74,15 @@ static enum status make_room(struct key_file *file, uint32_t number, struct erro
     return STATUS_OK;
 }
 
+enum status key_file_write_stored(struct key_file *file, uint32_t first, size_t count,
+                                  const uint8_t *bytes, struct error *error)
+{
+    TRY(make_room(file, first + (uint32_t)count - 1, error));
+    if (!file_write_at(file->descriptor, span_of(bytes, count * KEY_SLOT_BYTES), offset_of(first)))
+        return error_system(error, "cannot write the key file");
+    return STATUS_OK;
+}
+
 enum status key_file_write(struct key_file *file, const struct slot *slot, struct error *error)
 {
     uint8_t bytes[KEY_SLOT_BYTES] = {(uint8_t)slot->state, slot->subject_size};
@@ -83,15 +91,11 @@ enum status key_file_write(struct key_file *file, const struct slot *slot, struc
     memcpy(bytes + ID, slot->id, KEY_ID_BYTES);
     secret_seal(file->master, context_of(file, slot->number, bytes, context),
                 span_of(slot->key.bytes, SECRET_BYTES), bytes + BOX);
-    TRY(make_room(file, slot->number, error));
-    if (!file_write_at(file->descriptor, span_of(bytes, sizeof bytes), offset_of(slot->number)))
-        return error_system(error, "cannot write the key file");
-    return STATUS_OK;
+    return key_file_write_stored(file, slot->number, 1, bytes, error);
 }
 
-/* What lies beyond the end reads as zeroes. */
-static enum status read_slots(const struct key_file *file, uint32_t first, size_t count,
-                              uint8_t *bytes, struct error *error)
+enum status key_file_read_stored(const struct key_file *file, uint32_t first, size_t count,
+                                 uint8_t *bytes, struct error *error)
 {
     size_t size = count * KEY_SLOT_BYTES;
     ssize_t got = pread(file->descriptor, bytes, size, offset_of(first));
@@ -105,8 +109,8 @@ enum status key_file_read(const struct key_file *file, uint32_t number, struct s
                           struct error *error)
 {
     uint8_t bytes[KEY_SLOT_BYTES];
-    TRY(read_slots(file, number, 1, bytes, error));
-    decode(file, number, bytes, slot);
+    TRY(key_file_read_stored(file, number, 1, bytes, error));
+    key_file_decode(file, number, bytes, slot);
     secret_wipe(bytes, sizeof bytes);
     return STATUS_OK;
 }
@@ -144,12 +148,12 @@ static enum status read_header(struct key_file *file, const char *path, struct e
     file->room = (uint32_t)(about.st_size / KEY_SLOT_BYTES);
 
     uint8_t bytes[KEY_SLOT_BYTES];
-    TRY(read_slots(file, 0, 1, bytes, error));
+    TRY(key_file_read_stored(file, 0, 1, bytes, error));
     if (bytes[STATE] != SLOT_HEADER || memcmp(bytes + SUBJECT, FORMAT, sizeof FORMAT) != 0)
         return error_set(error, STATUS_DAMAGED, "%s is damaged, or is not a key file", path);
     memcpy(file->store_id, bytes + ID, KEY_ID_BYTES);
     struct slot header;
-    decode(file, 0, bytes, &header);
+    key_file_decode(file, 0, bytes, &header);
     if (header.state != SLOT_HEADER)
         return error_set(error, STATUS_INVALID, "wrong master key: it does not open %s", path);
     return STATUS_OK;
@@ -182,9 +186,10 @@ enum status key_file_each(const struct key_file *file, slot_fn *visit, void *con
     uint8_t *chunk = secret_memory_new((size_t)SLOTS_PER_CHUNK * KEY_SLOT_BYTES);
     for (uint32_t number = 1; number < file->room && status == STATUS_OK; number++) {
         size_t within = (number - 1) % SLOTS_PER_CHUNK;
-        if (within == 0 && (status = read_slots(file, number, SLOTS_PER_CHUNK, chunk, error)))
+        if (within == 0 &&
+            (status = key_file_read_stored(file, number, SLOTS_PER_CHUNK, chunk, error)))
             break;
-        decode(file, number, chunk + within * KEY_SLOT_BYTES, &slot);
+        key_file_decode(file, number, chunk + within * KEY_SLOT_BYTES, &slot);
         if (slot.state != SLOT_UNUSED)
             status = visit(context, &slot, error);
     }
@@ -193,34 +198,23 @@ enum status key_file_each(const struct key_file *file, slot_fn *visit, void *con
     return status;
 }
 
-static char *draft_path(const char *path)
-{
-    struct buffer draft = {0};
-    buffer_printf(&draft, "%s.draft", path);
-    return buffer_text(&draft);
-}
-
 static enum status copy_slot(void *copy, const struct slot *slot, struct error *error)
 {
     return slot->state == SLOT_DAMAGED ? STATUS_OK : key_file_write(copy, slot, error);
 }
 
-enum status key_file_copy(const struct key_file *from, const char *path,
-                          const struct secret *master, struct error *error)
+enum status key_file_rewrap(const struct key_file *from, const char *path,
+                            const struct secret *master, struct error *error)
 {
     struct key_file copy;
-    char *draft = draft_path(path);
-    enum status status = start_file(draft, master, from->store_id, &copy, error);
+    enum status status = start_file(path, master, from->store_id, &copy, error);
     if (status == STATUS_OK)
         status = key_file_each(from, copy_slot, &copy, error);
     if (status == STATUS_OK)
         status = key_file_sync(&copy, error);
-    if (status == STATUS_OK)
-        status = file_replace(draft, path, error);
     if (status != STATUS_OK)
-        unlink(draft);
+        unlink(path);
     key_file_close(&copy);
-    free(draft);
     return status;
 }
 
@@ -229,13 +223,11 @@ enum status key_file_create(const char *path, const struct secret *master,
 {
     struct key_file nothing = {.descriptor = -1};
     memcpy(nothing.store_id, store_id, KEY_ID_BYTES);
-    return key_file_copy(&nothing, path, master, error);
-}
-
-enum status key_file_tidy(const char *path, struct error *error)
-{
-    char *draft = draft_path(path);
-    enum status status = file_remove(draft, error);
-    free(draft);
+    struct buffer draft = {0};
+    buffer_printf(&draft, "%s.draft", path);
+    enum status status = key_file_rewrap(&nothing, buffer_text(&draft), master, error);
+    if (status == STATUS_OK)
+        status = file_replace(buffer_text(&draft), path, error);
+    buffer_free(&draft);
     return status;
 }

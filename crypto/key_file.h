@@ -49,11 +49,11 @@ struct key_file {
     uint32_t room; /* in slots */
 };
 
-/* Makes a key file with no keys, all at once and durably. */
+/* Makes a key file with no keys, all at once and durably, by way of PATH.draft. */
 MUST_USE enum status key_file_create(const char *path, const struct secret *master,
                                      const uint8_t store_id[KEY_ID_BYTES], struct error *error);
 
-/* Fails with STATUS_INVALID if `master` is not the file's. */
+/* Fails with STATUS_INVALID if `master` is not the file's, and sets `store_id` even then. */
 MUST_USE enum status key_file_open(const char *path, const struct secret *master,
                                    struct key_file *file, struct error *error);
 
@@ -71,10 +71,14 @@ typedef enum status slot_fn(void *context, const struct slot *slot, struct error
 MUST_USE enum status key_file_each(const struct key_file *file, slot_fn *visit, void *context,
                                    struct error *error);
 
-/* Replaces the file at `path`, all at once and durably, by a copy of `from` under `master`.
- * Damaged slots become unused ones. */
-MUST_USE enum status key_file_copy(const struct key_file *from, const char *path,
-                                   const struct secret *master, struct error *error);
+/* Writes and syncs a copy of `from` under `master`. Damaged slots become unused ones. */
+MUST_USE enum status key_file_rewrap(const struct key_file *from, const char *path,
+                                     const struct secret *master, struct error *error);
 
-/* Removes what an interrupted `key_file_copy` left, as erasure would not reach it. */
-MUST_USE enum status key_file_tidy(const char *path, struct error *error);
+/* Slots as they are stored. What lies beyond the end reads as zeroes. */
+MUST_USE enum status key_file_read_stored(const struct key_file *file, uint32_t first, size_t count,
+                                          uint8_t *bytes, struct error *error);
+MUST_USE enum status key_file_write_stored(struct key_file *file, uint32_t first, size_t count,
+                                           const uint8_t *bytes, struct error *error);
+void key_file_decode(const struct key_file *file, uint32_t number, const uint8_t *bytes,
+                     struct slot *slot);

@@ -2,7 +2,11 @@
  * outside. The caller has locked the folder. These may block.
  *
  * Each file is written as NAME.draft and renamed. A rotation renames the key file first, so after a
- * crash either the old master key or the new one opens it, and the next start tidies up. */
+ * crash either the old master key or the new one opens it, and the next start tidies up.
+ *
+ * A backup folder has the same files, as a mirror. A rotation puts its draft there before it
+ * renames anything, and whoever next opens the mirror with the new master key renames that one too.
+ */
 #pragma once
 
 #include "crypto/key_file.h"
@@ -20,7 +24,22 @@ MUST_USE enum status key_folder_open(const char *folder, const struct secret *ou
                                      struct secret *master, struct key_file *file,
                                      struct error *error);
 
-/* Rewraps every key under `next`, and removes the folder's old master key. If it is interrupted, it
- * can be run again. */
-MUST_USE enum status key_folder_rotate(const char *folder, const struct secret *outside,
-                                       const struct secret *next, struct error *error);
+/* Opens the key file in the folder `mirror`, or makes one without keys. Puts the master key beside
+ * it if that is the data folder's own. `file` borrows it from `original`. */
+MUST_USE enum status key_folder_open_mirror(const char *mirror, const struct key_file *original,
+                                            bool has_own_master, struct key_file *file,
+                                            struct error *error);
+
+/* Gives `folder` the keys and tombstones that only `mirror` has. */
+MUST_USE enum status key_folder_recall(const char *folder, const char *mirror,
+                                       const struct secret *outside, struct error *error);
+
+/* Copies the files of `mirror` into `folder`, with no need for the master key. */
+MUST_USE enum status key_folder_restore(const char *folder, const char *mirror,
+                                        struct error *error);
+
+/* Rewraps every key under `next`, and removes the old master key, also in `mirror` unless that is
+ * NULL. If it is interrupted, it can be run again. */
+MUST_USE enum status key_folder_rotate(const char *folder, const char *mirror,
+                                       const struct secret *outside, const struct secret *next,
+                                       struct error *error);

@@ -228,6 +228,22 @@ enum status keys_get(struct keys *keys, uint64_t number, struct slot *slot, stru
     return status;
 }
 
+enum status keys_check(struct keys *keys, uint64_t number, struct slot *slot, struct error *error)
+{
+    pthread_mutex_lock(&keys->lock);
+    enum status status = key_file_read(&keys->file, (uint32_t)number, slot, error);
+    secret_wipe(&slot->key, sizeof slot->key);
+    if (status == STATUS_OK && slot->state != state_of(keys, number))
+        status = missing(number, error);
+    pthread_mutex_unlock(&keys->lock);
+    return status;
+}
+
+const struct key_file *keys_file(const struct keys *keys)
+{
+    return &keys->file;
+}
+
 bool keys_is_erased(struct keys *keys, uint64_t number)
 {
     pthread_mutex_lock(&keys->lock);

@@ -37,6 +37,14 @@ MUST_USE enum status keys_obtain(struct keys *keys, struct span subject, struct 
 MUST_USE enum status keys_get(struct keys *keys, uint64_t number, struct slot *slot,
                               struct error *error);
 
+/* Reads the slot from the file, whatever the cache has, and fails unless it is as it should be. The
+ * key is left out. */
+MUST_USE enum status keys_check(struct keys *keys, uint64_t number, struct slot *slot,
+                                struct error *error);
+
+/* For reading slots that nobody is writing. It lasts as long as `keys`. */
+const struct key_file *keys_file(const struct keys *keys);
+
 /* Never blocks for long. */
 bool keys_is_erased(struct keys *keys, uint64_t number);
 

@@ -77,15 +77,14 @@ enum status master_read_command(const char *command, struct secret *master, stru
     return status;
 }
 
-enum status master_make_file(const char *path, struct secret *master, struct error *error)
+enum status master_write_file(const char *path, const struct secret *master, struct error *error)
 {
     char text[2 * SECRET_BYTES + 1];
-    randombytes_buf(master->bytes, SECRET_BYTES);
     sodium_bin2hex(text, sizeof text, master->bytes, SECRET_BYTES);
     text[sizeof text - 1] = '\n';
 
     enum status status;
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int file = file_create(path);
     if (file < 0 || !file_write_at(file, span_of(text, sizeof text), 0) || fsync(file) != 0)
         status = error_system(error, "cannot write %s", path);
     else
@@ -94,4 +93,10 @@ enum status master_make_file(const char *path, struct secret *master, struct err
         close(file);
     secret_wipe(text, sizeof text);
     return status;
+}
+
+enum status master_make_file(const char *path, struct secret *master, struct error *error)
+{
+    randombytes_buf(master->bytes, SECRET_BYTES);
+    return master_write_file(path, master, error);
 }

@@ -10,5 +10,9 @@ MUST_USE enum status master_read_file(const char *path, struct secret *master, s
 MUST_USE enum status master_read_command(const char *command, struct secret *master,
                                          struct error *error);
 
-/* Draws a new key and writes it, in hex, to a synced file for the owner only. */
+/* Writes the key, in hex, to a synced file for the owner only. */
+MUST_USE enum status master_write_file(const char *path, const struct secret *master,
+                                       struct error *error);
+
+/* The same with a new key. */
 MUST_USE enum status master_make_file(const char *path, struct secret *master, struct error *error);

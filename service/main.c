@@ -16,6 +16,8 @@
 #include "service/methods.h"
 #include "service/options.h"
 #include "service/transport/server.h"
+#include "store/backup/backup.h"
+#include "store/integrity/integrity.h"
 
 /* Before any thread starts, so that all inherit the mask and only `sigwait` sees the signals. */
 static sigset_t prepare_to_serve(void)
@@ -106,7 +108,22 @@ static enum status serve(const struct options *options, const struct store_setti
 static enum status run_command(const struct options *options, struct secret keys[2],
                                struct error *error)
 {
-    struct store_settings settings = {.folder = options->data};
+    if (options->command == COMMAND_LIST_BACKUPS)
+        return backup_list(options->backup_dir, stdout, error);
+    if (options->command == COMMAND_RESTORE)
+        return backup_restore(options->backup_dir, options->generation, options->data, stdout,
+                              error);
+    if (options->command == COMMAND_FORGET_BACKUPS)
+        return backup_forget(options->data, stdout, error);
+    if (options->command == COMMAND_REPAIR)
+        return repair_store(options->data,
+                            options->drop_after.is_given ? &options->drop_after.position : NULL,
+                            stdout, error);
+
+    struct store_settings settings = {.folder = options->data,
+                                      .backup_folder = options->backup_dir,
+                                      .backup_keep = options->backup_keep,
+                                      .floor_bytes = options->min_free_bytes};
     TRY(load_key(options->master_key, &keys[0], &settings.master_key, error));
     if (options->command == COMMAND_SERVE)
         return serve(options, &settings, error);

@@ -40,6 +40,8 @@ const struct method METHODS[] = {
      RIGHT_READ | RIGHT_ADMIN},
     {"/quipu.v1.Schemas/List", METHOD_UNARY, QUIPU(list), handle_schema_list, RIGHT_READ},
     {"/quipu.v1.Admin/Info", METHOD_UNARY, QUIPU(info), handle_info, ANY_TOKEN},
+    {"/quipu.v1.Admin/Backup", METHOD_SERVER_STREAM, QUIPU(backup), handle_backup, RIGHT_ADMIN},
+    {"/quipu.v1.Admin/Verify", METHOD_SERVER_STREAM, QUIPU(verify), handle_verify, RIGHT_ADMIN},
     {"/grpc.health.v1.Health/Check", METHOD_UNARY, HEALTH, handle_health_check, NO_TOKEN},
     {"/grpc.health.v1.Health/Watch", METHOD_SERVER_STREAM, HEALTH, handle_health_watch, NO_TOKEN},
     {"/grpc.reflection.v1.ServerReflection/ServerReflectionInfo", METHOD_TWO_WAY, REFLECTION,

@@ -9,6 +9,7 @@
 
 enum {
     MAX_KEEPALIVE_SECONDS = 86400,
+    MIN_FLOOR_MIB = 64,
     MIN_MEMORY_MIB = 256
 };
 
@@ -89,21 +90,59 @@ static enum status read_memory(const char *text, void *bytes, struct error *erro
     return error_set(error, STATUS_INVALID, "must be at least %dMiB", MIN_MEMORY_MIB);
 }
 
+static enum status read_count(const char *text, void *count, struct error *error)
+{
+    if (json_uint64(span_text(text), count) && *(uint64_t *)count > 0)
+        return STATUS_OK;
+    return error_set(error, STATUS_INVALID, "takes a whole number from 1");
+}
+
+static enum status read_position(const char *text, void *value, struct error *error)
+{
+    struct position_option *option = value;
+    option->is_given = json_uint64(span_text(text), &option->position);
+    return option->is_given ? STATUS_OK : error_set(error, STATUS_INVALID, "takes a position");
+}
+
+static enum status read_floor(const char *text, void *bytes, struct error *error)
+{
+    TRY(read_size(text, bytes, error));
+    if (*(uint64_t *)bytes >= (uint64_t)MIN_FLOOR_MIB << 20)
+        return STATUS_OK;
+    return error_set(error, STATUS_INVALID, "must be at least %dMiB", MIN_FLOOR_MIB);
+}
+
 static const struct {
     const char *name;
     const char *help;
 } COMMANDS[COMMAND_COUNT] = {
     [COMMAND_SERVE] = {"", "Serves a Quipu event store until SIGTERM or SIGINT.\n"
-                           "See also: quipud token --help, quipud rotate-key --help"},
+                           "Other commands, each with its own --help: token, rotate-key,\n"
+                           "list-backups, restore, forget-backups and repair."},
     [COMMAND_ROTATE_KEY] =
         {"rotate-key",
          "Puts the subjects' keys of a stopped store under a new master key. Unless one is\n"
          "named, it makes one in the data folder. If it is interrupted, run it again."},
+    [COMMAND_LIST_BACKUPS] = {"list-backups", "Lists the generations in a backup folder."},
+    [COMMAND_RESTORE] = {"restore",
+                         "Makes a store from a backup, in a data folder that is absent or empty."},
+    [COMMAND_FORGET_BACKUPS] =
+        {"forget-backups",
+         "Makes a stopped store forget its backup folder, which erasures then no longer reach.\n"
+         "This is for a folder that is gone for good, or a store that is a trial copy."},
+    [COMMAND_REPAIR] =
+        {"repair",
+         "Rebuilds the indexes of a stopped store. If its log is damaged, it says what is\n"
+         "lost, and changes nothing without --drop-after."},
 };
 
 enum {
     SERVE = 1 << COMMAND_SERVE,
-    ROTATE = 1 << COMMAND_ROTATE_KEY
+    ROTATE = 1 << COMMAND_ROTATE_KEY,
+    LIST = 1 << COMMAND_LIST_BACKUPS,
+    RESTORE = 1 << COMMAND_RESTORE,
+    FORGET = 1 << COMMAND_FORGET_BACKUPS,
+    REPAIR = 1 << COMMAND_REPAIR
 };
 
 #define AT(field) offsetof(struct options, field)
@@ -117,7 +156,8 @@ static const struct flag {
     size_t offset;
     const char *help;
 } FLAGS[] = {
-    {"data", "DIR", "quipu-data", SERVE | ROTATE, read_text, AT(data), "The data folder."},
+    {"data", "DIR", "quipu-data", SERVE | ROTATE | RESTORE | FORGET | REPAIR, read_text, AT(data),
+     "The data folder."},
     {"listen", "HOST:PORT", "127.0.0.1:7420", SERVE, read_address, AT(listen),
      "The address to serve gRPC on. Port 0 picks a free one."},
     {"tokens", "FILE", NULL, SERVE, read_text, AT(access.tokens),
@@ -135,6 +175,17 @@ static const struct flag {
      "The memory to share out among caches, queues and buffers."},
     {"keepalive", "SECONDS", "30", SERVE, read_seconds, AT(keepalive_seconds),
      "Ping a silent client after this long, and drop it after as long again."},
+    {"min-free", "SIZE", NULL, SERVE, read_floor, AT(min_free_bytes),
+     "Refuse appends below this much free disk; by default from 128MiB, growing with the store."},
+    {"backup-dir", "DIR", NULL, SERVE, read_text, AT(backup_dir),
+     "The folder for \"quipu backup\". The store remembers it, and erases there too."},
+    {"backup-keep", "COUNT", NULL, SERVE, read_count, AT(backup_keep),
+     "How many generations a backup leaves; by default as many as the last one did, or 7."},
+    {"from", "DIR", NULL, LIST | RESTORE, read_text, AT(backup_dir), "The backup folder."},
+    {"generation", "NUMBER", NULL, RESTORE, read_count, AT(generation),
+     "The generation to restore; by default the newest."},
+    {"drop-after", "POSITION", NULL, REPAIR, read_position, AT(drop_after),
+     "Go on without what is lost. It must be the position that a run without this names."},
     {"master-key-file", "FILE", NULL, SERVE | ROTATE, read_text, AT(master_key.file),
      "Take the master key from this file, not the data folder: 32 bytes, raw, hex or base64."},
     {"master-key-command", "COMMAND", NULL, SERVE | ROTATE, read_text, AT(master_key.command),
@@ -222,6 +273,9 @@ enum status options_parse(int count, char **arguments, struct options *options, 
         TRY(access_check_address(&options->access, &options->http.address, "--http", error));
     if (!options->http.is_given)
         options->http.address = http_beside(options->listen);
+    if ((options->command == COMMAND_LIST_BACKUPS || options->command == COMMAND_RESTORE) &&
+        options->backup_dir == NULL && !options->wants_help)
+        return error_set(error, STATUS_INVALID, "--from must name the backup folder");
     if (is_ambiguous(options->master_key) || is_ambiguous(options->new_master_key))
         return error_set(error, STATUS_INVALID,
                          "a master key comes from a file or a command, not both");

@@ -13,6 +13,10 @@ enum {
 enum command {
     COMMAND_SERVE,
     COMMAND_ROTATE_KEY,
+    COMMAND_LIST_BACKUPS,
+    COMMAND_RESTORE,
+    COMMAND_FORGET_BACKUPS,
+    COMMAND_REPAIR,
     COMMAND_COUNT
 };
 
@@ -28,6 +32,11 @@ struct http_option {
     struct address address;
 };
 
+struct position_option {
+    bool is_given;
+    uint64_t position;
+};
+
 struct options {
     enum command command;
     bool wants_help;
@@ -40,6 +49,11 @@ struct options {
     struct access_settings access;
     struct key_source master_key;
     struct key_source new_master_key;
+    uint64_t min_free_bytes;
+    const char *backup_dir;
+    uint64_t backup_keep;
+    uint64_t generation;
+    struct position_option drop_after;
 };
 
 /* Borrows from `arguments` and the environment. */

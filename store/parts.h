@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/schema/schema.h"
+#include "store/backup/vault.h"
 #include "store/log/writer.h"
 #include "store/store.h"
 
@@ -12,15 +13,22 @@
 #define EXPORTS_STREAM "$exports"
 #define SCHEMA_STREAM "$schema"
 
+/* In the data folder: what a start deletes, and what shows that a command was cut off. */
+#define SCRATCH_FOLDER "scratch"
+#define RESTORE_MARK "restoring"
+#define REPAIR_MARK "repaired"
+
 struct store {
     char *folder;
     int folder_lock;
     struct log *log;
     struct keys *keys;
+    struct space *space;
     struct writer *writer;
     struct roster *roster;
 
     pthread_mutex_t erase_lock;
+    struct vault vault;
     _Atomic uint64_t erasures_since_start;
 
     /* These change only while the writer is entered. */

@@ -15,9 +15,10 @@ enum {
     SHOWN_ID_BYTES = 16
 };
 
-static enum status open_keys(struct store *store, const struct secret *master_key,
+static enum status open_keys(struct store *store, const struct store_settings *settings,
                              struct error *error)
 {
+    const struct secret *master_key = settings->master_key;
     const uint8_t *id = log_origin(store->log)->hash;
     struct head head = log_head(store->log);
     if (!key_folder_has_keys(store->folder)) {
@@ -27,19 +28,34 @@ static enum status open_keys(struct store *store, const struct secret *master_ke
                              store->folder);
         TRY(key_folder_create(store->folder, master_key, id, error));
     }
+    TRY(vault_recall(&store->vault, settings, error));
     return keys_open(store->folder, master_key, id, &store->keys, error);
 }
 
-static enum status open_parts(struct store *store, const struct secret *master_key,
+static enum status check_whole(const char *folder, struct error *error)
+{
+    bool is_restoring = file_exists(path_in(folder, RESTORE_MARK).text);
+    if (!is_restoring && !file_exists(path_in(folder, REPAIR_MARK).text))
+        return STATUS_OK;
+    return error_set(error, STATUS_INVALID, "\"quipud %s\" was cut off in %s: run it again",
+                     is_restoring ? "restore" : "repair", folder);
+}
+
+static enum status open_parts(struct store *store, const struct store_settings *settings,
                               struct error *error)
 {
     TRY(random_start(error));
     TRY(file_make_folder(store->folder, error));
     TRY(file_lock_folder(store->folder, &store->folder_lock, error));
+    TRY(check_whole(store->folder, error));
+    TRY(vault_choose(&store->vault, settings, error));
     TRY(log_open(store->folder, &store->log, error));
-    TRY(open_keys(store, master_key, error));
-    store->writer = writer_start(store->log, store->keys);
+    TRY(file_remove_tree(path_in(store->folder, SCRATCH_FOLDER).text, error));
+    TRY(open_keys(store, settings, error));
+    store->space = space_new(store->folder, log_db(store->log), settings->floor_bytes);
+    store->writer = writer_start(store->log, store->keys, store->space);
     TRY(erase_reconcile(store, error));
+    TRY(vault_attach(store, error));
     return schema_load(store, error);
 }
 
@@ -52,8 +68,14 @@ enum status store_open(const struct store_settings *settings, struct store **res
     pthread_mutex_init(&store->schema_lock, NULL);
     pthread_mutex_init(&store->snapshots_lock, NULL);
     store->folder_lock = -1;
+    store->vault = VAULT_CLOSED;
     store->roster = roster_new();
-    enum status status = open_parts(store, settings->master_key, error);
+    enum status status = open_parts(store, settings, error);
+    if (status == STATUS_DAMAGED)
+        error_describe(error, status,
+                       "%s. \"quipud repair\" tells what can be saved, and \"quipud restore\" "
+                       "makes the store again from a backup",
+                       error->message);
     if (status == STATUS_OK)
         *result = store;
     else
@@ -65,6 +87,9 @@ void store_close(struct store *store)
 {
     if (store->writer != NULL)
         writer_stop(store->writer);
+    if (store->space != NULL)
+        space_free(store->space);
+    vault_close(&store->vault);
     if (store->keys != NULL)
         keys_close(store->keys);
     if (store->log != NULL)
@@ -90,7 +115,14 @@ enum status store_rotate_key(const struct store_settings *settings, const struct
     int lock;
     TRY(random_start(error));
     TRY(file_lock_folder(settings->folder, &lock, error));
-    enum status status = key_folder_rotate(settings->folder, settings->master_key, next, error);
+    struct vault vault;
+    enum status status = vault_choose(&vault, settings, error);
+    if (status == STATUS_OK && vault.folder != NULL)
+        status = vault_lock(&vault, error);
+    if (status == STATUS_OK)
+        status =
+            key_folder_rotate(settings->folder, vault.folder, settings->master_key, next, error);
+    vault_close(&vault);
     close(lock);
     return status;
 }

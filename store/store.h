@@ -13,6 +13,9 @@ struct store;
 struct store_settings {
     const char *folder;
     const struct secret *master_key; /* NULL for the one in the folder */
+    const char *backup_folder;       /* NULL for the one that the store remembers, if any */
+    uint64_t backup_keep;            /* generations; 0 for as many as before */
+    uint64_t floor_bytes;            /* of free space; 0 for one that follows the store's size */
 };
 
 /* Opens the store, or makes one. Fails if another process has it open. Keeps nothing of
@@ -20,8 +23,8 @@ struct store_settings {
 MUST_USE enum status store_open(const struct store_settings *settings, struct store **store,
                                 struct error *error);
 
-/* Puts a store that is not open under the master key `next`, or with NULL under a new one in its
- * folder. */
+/* Puts a store that is not open, and its backups, under the master key `next`, or with NULL under a
+ * new one in its folder. */
 MUST_USE enum status store_rotate_key(const struct store_settings *settings,
                                       const struct secret *next, struct error *error);
 

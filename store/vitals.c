@@ -1,7 +1,6 @@
 #include "store/vitals.h"
 
-#include <sys/statvfs.h>
-
+#include "base/file.h"
 #include "store/log/log.h"
 #include "store/parts.h"
 
@@ -31,11 +30,10 @@ static enum status measure_lag(struct log *log, uint64_t position, struct vitals
 
 enum status store_vitals(struct store *store, struct vitals *vitals, struct error *error)
 {
-    struct statvfs disk;
-    if (statvfs(store->folder, &disk) != 0)
-        return error_system(error, "cannot see the free space of %s", store->folder);
     struct followers followers = watches_followers(log_watches(store->log));
     *vitals = (struct vitals){.subscriptions = followers.count,
-                              .free_disk_bytes = disk.f_bavail * disk.f_frsize};
+                              .floor_bytes = space_floor_bytes(store->space),
+                              .last_backup_seconds = (uint64_t)store->vault.last_backup_seconds};
+    TRY(file_free_bytes(store->folder, &vitals->free_disk_bytes, error));
     return measure_lag(store->log, followers.lowest_position, vitals, error);
 }

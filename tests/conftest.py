@@ -78,6 +78,12 @@ def guarded(tokens, start_server):
 
 
 @pytest.fixture
+def backups(tmp_path):
+    """A place for a backup folder."""
+    return tmp_path / "backups"
+
+
+@pytest.fixture
 def quipu(server):
     """quipu("read", "cart-7", input=..., env={...}) runs the command against `server`."""
 

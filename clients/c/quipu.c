@@ -94,6 +94,21 @@ enum status quipu_info(struct quipu *client, struct arena *arena,
     return quipu_unary(client, method, &request, arena, response, error);
 }
 
+struct quipu_call *quipu_backup(struct quipu *client)
+{
+    Quipu__V1__BackupRequest request = QUIPU__V1__BACKUP_REQUEST__INIT;
+    struct quipu_method method = {.path = ADMIN "Backup",
+                                  .response = &quipu__v1__backup_response__descriptor};
+    return quipu_stream_start(client, method, &request);
+}
+
+struct quipu_call *quipu_verify(struct quipu *client, const Quipu__V1__VerifyRequest *request)
+{
+    struct quipu_method method = {.path = ADMIN "Verify",
+                                  .response = &quipu__v1__verify_response__descriptor};
+    return quipu_stream_start(client, method, request);
+}
+
 enum status quipu_erase(struct quipu *client, const Quipu__V1__EraseRequest *request,
                         struct arena *arena, Quipu__V1__EraseResponse **response,
                         struct error *error)

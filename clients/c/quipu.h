@@ -63,6 +63,21 @@ MUST_USE enum status quipu_drop_snapshots(struct quipu *client,
 MUST_USE enum status quipu_info(struct quipu *client, struct arena *arena,
                                 Quipu__V1__InfoResponse **response, struct error *error);
 
+/* End these with `quipu_stream_finish`. */
+MUST_USE struct quipu_call *quipu_backup(struct quipu *client);
+MUST_USE struct quipu_call *quipu_verify(struct quipu *client,
+                                         const Quipu__V1__VerifyRequest *request);
+
+static inline const Quipu__V1__BackupResponse *quipu_backup_next(struct quipu_call *call)
+{
+    return quipu_stream_next(call);
+}
+
+static inline const Quipu__V1__VerifyResponse *quipu_verify_next(struct quipu_call *call)
+{
+    return quipu_stream_next(call);
+}
+
 /* Sent again like an append with a key, as it is safe to repeat. */
 MUST_USE enum status quipu_erase(struct quipu *client, const Quipu__V1__EraseRequest *request,
                                  struct arena *arena, Quipu__V1__EraseResponse **response,

@@ -27,6 +27,7 @@ struct command {
 };
 
 enum status command_append(struct cli *cli);
+enum status command_backup(struct cli *cli);
 enum status command_erase(struct cli *cli);
 enum status command_export(struct cli *cli);
 enum status command_groups(struct cli *cli);
@@ -44,3 +45,4 @@ enum status command_snapshot_save(struct cli *cli);
 enum status command_streams(struct cli *cli);
 enum status command_subject(struct cli *cli);
 enum status command_subscribe(struct cli *cli);
+enum status command_verify(struct cli *cli);

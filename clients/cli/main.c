@@ -17,6 +17,8 @@ static const struct command commands[] = {
     {"snapshot drop", command_snapshot_drop, "Delete the snapshots of a kind"},
     {"streams", command_streams, "List the streams"},
     {"info", command_info, "Describe the server and its store"},
+    {"backup", command_backup, "Add a generation to the server's backup folder"},
+    {"verify", command_verify, "Check the log, the indexes and the keys for damage"},
     {"import", command_import, "Store the events of a JSON Lines file, each once"},
     {"export", command_export, "Print every event as JSON Lines, exactly as stored"},
     {"erase", command_erase, "Destroy a subject's key, and so their personal data, for good"},

@@ -19,6 +19,7 @@ struct progress progress_start(bool wanted)
 {
     int64_t now = monotonic_ms();
     return (struct progress){.is_enabled = wanted && isatty(STDERR_FILENO),
+                             .unit = "events",
                              .started_ms = now,
                              .next_draw_ms = now + FIRST_DRAW_MS};
 }
@@ -30,7 +31,7 @@ static void add_bar(struct buffer *line, double fraction)
     buffer_printf(line, " %3d%%  ", (int)(100 * fraction));
 }
 
-void progress_update(struct progress *progress, uint64_t events, uint64_t done, uint64_t total)
+void progress_update(struct progress *progress, uint64_t count, uint64_t done, uint64_t total)
 {
     int64_t now = monotonic_ms();
     if (!progress->is_enabled || now < progress->next_draw_ms)
@@ -43,7 +44,7 @@ void progress_update(struct progress *progress, uint64_t events, uint64_t done, 
     struct buffer line = {0};
     if (total > 0)
         add_bar(&line, fraction);
-    buffer_printf(&line, "%" PRIu64 " events  %.0f/s", events, (double)events / seconds);
+    buffer_printf(&line, "%" PRIu64 " %s  %.0f/s", count, progress->unit, (double)count / seconds);
     if (total > 0 && done > 0)
         buffer_printf(&line, "  %.0f s left", seconds / fraction - seconds);
     struct span shown = terminal_fit(buffer_span(&line), terminal_columns(STDERR_FILENO) - 1);

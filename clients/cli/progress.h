@@ -7,6 +7,7 @@
 struct progress {
     bool is_enabled;
     bool is_shown;
+    const char *unit; /* what is counted */
     int64_t started_ms;
     int64_t next_draw_ms;
 };
@@ -14,7 +15,7 @@ struct progress {
 struct progress progress_start(bool wanted);
 
 /* `done` and `total` are in any one unit; a `total` of 0 is unknown. */
-void progress_update(struct progress *progress, uint64_t events, uint64_t done, uint64_t total);
+void progress_update(struct progress *progress, uint64_t count, uint64_t done, uint64_t total);
 
 /* Clears the bar's line. */
 void progress_end(struct progress *progress);

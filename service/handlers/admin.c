@@ -1,4 +1,6 @@
 #include "service/handlers/handlers.h"
+#include "store/backup/backup.h"
+#include "store/integrity/integrity.h"
 
 /* Names what stays, so that a new field is withheld until it is added here. */
 static void withhold_counts(Quipu__V1__InfoResponse *info)
@@ -35,4 +37,17 @@ static enum status describe(struct call *call, const void *request, void *respon
 void handle_info(struct call *call, const void *request)
 {
     answer_once(call, request, &quipu__v1__info_response__descriptor, describe);
+}
+
+void handle_backup(struct call *call, const void *request)
+{
+    (void)request;
+    call_use_lane(call, LANE_UPKEEP);
+    answer_with_feed(call, backup_feed(call_store(call), call_arena(call)));
+}
+
+void handle_verify(struct call *call, const void *request)
+{
+    call_use_lane(call, LANE_UPKEEP);
+    answer_with_feed(call, verify_feed(call_store(call), request, call_arena(call)));
 }

@@ -25,6 +25,8 @@ void handle_schema_apply(struct call *call, const void *request);
 void handle_schema_list(struct call *call, const void *request);
 
 void handle_info(struct call *call, const void *request);
+void handle_backup(struct call *call, const void *request);
+void handle_verify(struct call *call, const void *request);
 
 void handle_health_check(struct call *call, const void *request);
 void handle_health_watch(struct call *call, const void *request);

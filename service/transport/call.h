@@ -96,10 +96,11 @@ void call_suspend(struct call *call, call_fn *then);
 void call_resume(void *context);
 
 /* Erasures go one at a time, so they have a thread of their own, and a queue of them holds up no
- * read. */
+ * read. Backups and checks share another. */
 enum lane {
     LANE_GENERAL,
     LANE_ERASURES,
+    LANE_UPKEEP,
     LANE_COUNT
 };
 

@@ -108,6 +108,7 @@ enum status server_start(struct service *service, const struct server_settings *
     server->pools[LANE_GENERAL] =
         pool_start(clamp(core_count() + 1, MIN_POOL_THREADS, MAX_POOL_THREADS));
     server->pools[LANE_ERASURES] = pool_start(1);
+    server->pools[LANE_UPKEEP] = pool_start(1);
     server->loop_count = clamp(core_count() / 2, 1, MAX_LOOPS);
     for (size_t i = 0; i < server->loop_count; i++) {
         server->loops[i] = (struct loop){.service = service,

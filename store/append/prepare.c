@@ -273,6 +273,11 @@ enum status prepare_append(struct preparer *preparer, const Quipu__V1__AppendReq
         return error_invalid(error, "streams", "an append needs at least one stream");
     TRY(check_optional_name(request->idempotency_key, "idempotency_key", error));
     append->key = span_text(request->idempotency_key);
+    /* The writer would refuse it too, but only after its new subjects had been given keys. */
+    if (space_is_still_low(preparer->store->space)) {
+        *error = DISK_FULL;
+        return STATUS_DISK_FULL;
+    }
 
     append->streams = arena_new(arena, request->n_streams, sizeof *append->streams);
     for (size_t i = 0; i < request->n_streams; i++)

@@ -158,16 +158,30 @@ void shelf_put_query(struct shelf *shelf, const Quipu__V1__Query *query)
     put(shelf, group_key(QUERY_KEY, shelf->group), &value);
 }
 
-void shelf_put_progress(struct shelf *shelf, struct progress progress,
-                        const struct tracker *tracker)
+static struct buffer encode_progress(struct progress progress)
 {
-    const uint64_t numbers[] = {progress.frontier,     progress.erasures_passed,
-                                tracker->count,        progress.held_count,
-                                progress.parked_count, progress.behind_count};
+    const uint64_t numbers[] = {progress.frontier,      progress.erasures_passed,
+                                progress.tracked_count, progress.held_count,
+                                progress.parked_count,  progress.behind_count};
     struct buffer value = {0};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         wire_add_varint(&value, numbers[i]);
+    return value;
+}
+
+void shelf_put_progress(struct shelf *shelf, struct progress progress,
+                        const struct tracker *tracker)
+{
+    progress.tracked_count = tracker->count;
+    struct buffer value = encode_progress(progress);
     add_tracked(&value, tracker);
+    put(shelf, group_key(PROGRESS_KEY, shelf->group), &value);
+}
+
+void shelf_amend_progress(struct shelf *shelf, struct progress progress, struct span runs)
+{
+    struct buffer value = encode_progress(progress);
+    buffer_add(&value, runs);
     put(shelf, group_key(PROGRESS_KEY, shelf->group), &value);
 }
 

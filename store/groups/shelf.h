@@ -78,6 +78,9 @@ void shelf_put_query(struct shelf *shelf, const Quipu__V1__Query *query);
 void shelf_put_progress(struct shelf *shelf, struct progress progress,
                         const struct tracker *tracker);
 
+/* The same with the runs that `shelf_get_group` gave. */
+void shelf_amend_progress(struct shelf *shelf, struct progress progress, struct span runs);
+
 MUST_USE enum status shelf_get_aside(const struct shelf *shelf, struct term stream,
                                      struct aside *aside, struct error *error);
 

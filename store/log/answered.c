@@ -32,3 +32,15 @@ void answered_note(int file, uint64_t position)
     bool written = file_write_at(file, span_of(mark, sizeof mark), 0);
     (void)written;
 }
+
+enum status answered_set(const char *folder, uint64_t position, struct error *error)
+{
+    int file;
+    uint64_t earlier;
+    enum status status = answered_open(folder, &file, &earlier, error);
+    if (file >= 0) {
+        answered_note(file, position);
+        close(file);
+    }
+    return status;
+}

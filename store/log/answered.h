@@ -14,5 +14,8 @@
 MUST_USE enum status answered_open(const char *folder, int *file, uint64_t *position,
                                    struct error *error);
 
+/* For a folder that no server has open. */
+MUST_USE enum status answered_set(const char *folder, uint64_t position, struct error *error);
+
 /* A write that fails only makes the mark lag. */
 void answered_note(int file, uint64_t position);

@@ -25,6 +25,7 @@ static const char DATABASE_OPTIONS[] = "create_if_missing=true;"
                                        "stats_dump_period_sec=0;"
                                        "compression=kLZ4Compression;"
                                        "level_compaction_dynamic_level_bytes=true;"
+                                       "max_compaction_bytes=512M;"
                                        "max_write_buffer_number=3;";
 
 #define BY_TERM "prefix_extractor=rocksdb.FixedPrefix.16;memtable_prefix_bloom_size_ratio=0.05;"
@@ -125,27 +126,36 @@ static struct db *db_new(void)
     return db;
 }
 
-/* Opens the first `count` families, which RocksDB allows only for reading unless that is all. */
-static enum status open_families(const char *path, int count, struct db **result,
-                                 struct error *error)
+/* Opens all the families with FAMILY_COUNT. Otherwise opens that one and the default, which RocksDB
+ * allows only for reading. */
+static enum status open_families(const char *path, enum family only, bool is_strict,
+                                 struct db **result, struct error *error)
 {
     char *fault = NULL;
     rocksdb_options_t *common = common_options(&fault);
+    rocksdb_options_set_paranoid_checks(common, is_strict);
+    int count = 0;
     const char *names[FAMILY_COUNT];
     rocksdb_options_t *options[FAMILY_COUNT];
-    for (int i = 0; i < count; i++) {
-        names[i] = FAMILIES[i].name;
-        options[i] = options_with(common, FAMILIES[i].options, &fault);
+    for (enum family family = FAMILY_DEFAULT; family < FAMILY_COUNT; family++) {
+        if (only != FAMILY_COUNT && family != only && family != FAMILY_DEFAULT)
+            continue;
+        names[count] = FAMILIES[family].name;
+        options[count++] = options_with(common, FAMILIES[family].options, &fault);
     }
 
     struct db *db = db_new();
     const rocksdb_options_t *const *each = (const rocksdb_options_t *const *)options;
-    if (fault == NULL && count == FAMILY_COUNT)
+    if (fault == NULL && only == FAMILY_COUNT) {
         db->rocks =
             rocksdb_open_column_families(common, path, count, names, each, db->families, &fault);
-    else if (fault == NULL)
+    } else if (fault == NULL) {
+        rocksdb_column_family_handle_t *handles[2] = {0};
         db->rocks = rocksdb_open_for_read_only_column_families(common, path, count, names, each,
-                                                               db->families, false, &fault);
+                                                               handles, false, &fault);
+        db->families[FAMILY_DEFAULT] = handles[0];
+        db->families[only] = handles[1];
+    }
     for (int i = 0; i < count; i++)
         rocksdb_options_destroy(options[i]);
     rocksdb_options_destroy(common);
@@ -168,10 +178,11 @@ static bool has_database(const char *path)
 enum status db_open(const char *path, struct db **db, struct error *error)
 {
     TRY(file_make_folder(path, error));
-    return open_families(path, FAMILY_COUNT, db, error);
+    return open_families(path, FAMILY_COUNT, true, db, error);
 }
 
-enum status db_open_log_only(const char *path, struct db **db, struct error *error)
+static enum status open_one(const char *path, enum family family, bool is_strict, struct db **db,
+                            struct error *error)
 {
     *db = NULL;
     if (!has_database(path))
@@ -180,13 +191,29 @@ enum status db_open_log_only(const char *path, struct db **db, struct error *err
     size_t count = 0;
     rocksdb_options_t *options = rocksdb_options_create();
     char **names = rocksdb_list_column_families(options, path, &count, &fault);
-    bool has_log = false;
+    bool has_family = false;
     for (size_t i = 0; i < count; i++)
-        has_log |= strcmp(names[i], FAMILIES[FAMILY_LOG].name) == 0;
+        has_family |= strcmp(names[i], FAMILIES[family].name) == 0;
     rocksdb_list_column_families_destroy(names, count);
     rocksdb_options_destroy(options);
     TRY(outcome(fault, error));
-    return has_log ? open_families(path, FAMILY_LOG + 1, db, error) : STATUS_OK;
+    return has_family ? open_families(path, family, is_strict, db, error) : STATUS_OK;
+}
+
+enum status db_open_log_only(const char *path, struct db **db, struct error *error)
+{
+    return open_one(path, FAMILY_LOG, true, db, error);
+}
+
+enum status db_open_to_salvage(const char *path, enum family family, struct db **db,
+                               struct error *error)
+{
+    return open_one(path, family, false, db, error);
+}
+
+const char *db_family_name(enum family family)
+{
+    return FAMILIES[family].name;
 }
 
 void db_close(struct db *db)
@@ -217,6 +244,34 @@ bool db_is_healthy(struct db *db)
 void db_finish(struct db *db)
 {
     rocksdb_cancel_all_background_work(db->rocks, true);
+}
+
+enum status db_checkpoint(struct db *db, const char *path, struct error *error)
+{
+    char *fault = NULL;
+    rocksdb_checkpoint_t *checkpoint = rocksdb_checkpoint_object_create(db->rocks, &fault);
+    if (fault == NULL) {
+        rocksdb_checkpoint_create(checkpoint, path, 0, &fault);
+        rocksdb_checkpoint_object_destroy(checkpoint);
+    }
+    return outcome(fault, error);
+}
+
+static uint64_t sum_of_property(struct db *db, const char *name)
+{
+    uint64_t sum = 0;
+    for (int i = 0; i < FAMILY_COUNT; i++) {
+        uint64_t value;
+        if (rocksdb_property_int_cf(db->rocks, db->families[i], name, &value) == 0)
+            sum += value;
+    }
+    return sum;
+}
+
+struct db_sizes db_measure(struct db *db)
+{
+    return (struct db_sizes){sum_of_property(db, "rocksdb.cur-size-all-mem-tables"),
+                             sum_of_property(db, "rocksdb.live-sst-files-size")};
 }
 
 struct db_batch *db_batch_new(struct db *db)

@@ -16,6 +16,8 @@ enum family {
     FAMILY_COUNT,
 };
 
+const char *db_family_name(enum family family);
+
 struct db;
 
 /* Makes the database and its families where they are missing. */
@@ -24,6 +26,10 @@ MUST_USE enum status db_open(const char *path, struct db **db, struct error *err
 /* Opens just the log, if there is one, and changes no file. Otherwise `*db` is NULL. */
 MUST_USE enum status db_open_log_only(const char *path, struct db **db, struct error *error);
 
+/* The same for any one family, even if some of its tables are missing or damaged. */
+MUST_USE enum status db_open_to_salvage(const char *path, enum family family, struct db **db,
+                                        struct error *error);
+
 void db_close(struct db *db);
 
 /* False once a flush or a compaction has failed, after which writes may fail too. */
@@ -31,6 +37,17 @@ bool db_is_healthy(struct db *db);
 
 /* Tries to write memory out to tables. Only reads and `db_close` may follow. */
 void db_finish(struct db *db);
+
+/* Flushes, and makes the new folder `path` a database of its own, mostly by hard links. Nothing may
+ * be written as DB_IN_MEMORY meanwhile: RocksDB 7.8 could then flush only some of the families. */
+MUST_USE enum status db_checkpoint(struct db *db, const char *path, struct error *error);
+
+struct db_sizes {
+    uint64_t memory_bytes; /* not yet flushed */
+    uint64_t table_bytes;
+};
+
+struct db_sizes db_measure(struct db *db);
 
 struct db_batch;
 

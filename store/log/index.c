@@ -45,6 +45,8 @@ struct tally {
 
 struct indexer {
     const struct term_key *key;
+    index_put_fn *put;
+    void *context;
     struct term_map seen; /* for a stream, one more than the number of its run */
     struct buffer runs;
     struct buffer pieces;
@@ -57,14 +59,16 @@ struct indexer {
     struct buffer changed; /* the numbers of the tallies that the record at hand has changed */
 
     uint64_t record;
-    struct db_batch *batch;
     struct buffer *touched;
 };
 
-struct indexer *indexer_new(struct db *db, const struct term_key *key)
+struct indexer *indexer_new(struct db *db, const struct term_key *key, index_put_fn *put,
+                            void *context)
 {
     struct indexer *indexer = memory_new(1, sizeof *indexer);
     indexer->key = key;
+    indexer->put = put;
+    indexer->context = context;
     indexer->written = (struct postings){.db = db, .family = FAMILY_TERMS};
     return indexer;
 }
@@ -86,7 +90,7 @@ static void put_posting(struct indexer *indexer, enum family family, struct term
                         struct span value)
 {
     uint8_t key[POSTING_KEY_BYTES];
-    db_put(indexer->batch, family, posting_key(key, term, indexer->record), value);
+    indexer->put(indexer->context, family, posting_key(key, term, indexer->record), value);
     if (indexer->touched != NULL)
         buffer_add(indexer->touched, span_of(&term, sizeof term));
 }
@@ -104,8 +108,8 @@ static void put_key(struct indexer *indexer, const struct entry *entry)
     uint8_t positions[16];
     big_endian_put(positions, entry->position);
     big_endian_put(positions + 8, entry->append_end);
-    db_put(indexer->batch, FAMILY_TERMS, span_of(&term, sizeof term),
-           span_of(positions, sizeof positions));
+    indexer->put(indexer->context, FAMILY_TERMS, span_of(&term, sizeof term),
+                 span_of(positions, sizeof positions));
 }
 
 static void add_to_run(struct indexer *indexer, struct term stream, const struct entry *entry)
@@ -182,14 +186,13 @@ static enum status put_tally(struct indexer *indexer, const struct record *recor
 }
 
 enum status indexer_apply(struct indexer *indexer, const struct record *record,
-                          struct db_batch *batch, struct buffer *touched, struct error *error)
+                          struct buffer *touched, struct error *error)
 {
     term_map_clear(&indexer->seen);
     indexer->runs.size = 0;
     indexer->pieces.size = 0;
     indexer->changed.size = 0;
     indexer->record = record->head.position;
-    indexer->batch = batch;
     if (indexer->batch_start == 0)
         indexer->batch_start = record->first_position;
     indexer->touched = touched;
@@ -202,7 +205,7 @@ enum status indexer_apply(struct indexer *indexer, const struct record *record,
         entry_terms_visit(&terms, &entry, put_term_once, indexer);
         add_to_run(indexer, terms.stream, &entry);
         if (entry.version == 1)
-            db_put(batch, FAMILY_NAMES, entry.stream, (struct span){0});
+            indexer->put(indexer->context, FAMILY_NAMES, entry.stream, (struct span){0});
         if (entry.key.size > 0)
             put_key(indexer, &entry);
         struct sealed_part part;
@@ -245,4 +248,16 @@ void index_mark_complete(struct db_batch *batch)
     for (size_t i = 0; i < COUNT_OF(INDEX_FAMILIES); i++)
         db_put(batch, INDEX_FAMILIES[i], span_of(&COMPLETE_KEY, sizeof COMPLETE_KEY),
                (struct span){0});
+}
+
+bool index_is_mark(struct span key)
+{
+    return span_equals(key, span_of(&COMPLETE_KEY, sizeof COMPLETE_KEY));
+}
+
+uint64_t index_position(enum family family, struct span key, struct span value)
+{
+    if (family != FAMILY_NAMES && key.size == POSTING_KEY_BYTES)
+        return big_endian_get(key.data + sizeof(struct term));
+    return family == FAMILY_TERMS && value.size == 16 ? big_endian_get(value.data) : 0;
 }

@@ -19,18 +19,24 @@
 /* Makes index keys. One thread at a time. */
 struct indexer;
 
-/* Borrows both. */
-struct indexer *indexer_new(struct db *db, const struct term_key *key);
+typedef void index_put_fn(void *context, enum family family, struct span key, struct span value);
+
+/* Borrows `db` and `key`. The keys that it makes go to `put`. */
+struct indexer *indexer_new(struct db *db, const struct term_key *key, index_put_fn *put,
+                            void *context);
 void indexer_free(struct indexer *indexer);
 
-/* Puts the index keys of `record` in `batch`. Unless `touched` is NULL, adds to it each
+/* Puts the index keys of `record`. Unless `touched` is NULL, adds to it each
  * `struct term` that a query could find the record by. */
 MUST_USE enum status indexer_apply(struct indexer *indexer, const struct record *record,
-                                   struct db_batch *batch, struct buffer *touched,
-                                   struct error *error);
+                                   struct buffer *touched, struct error *error);
 
-/* Call it once the batch is written. Until then the indexer remembers what is in it. */
+/* Call it once all that was put is in `db`. Until then the indexer remembers it. */
 void indexer_written(struct indexer *indexer);
 
 MUST_USE enum status index_is_complete(struct db *db, bool *complete, struct error *error);
 void index_mark_complete(struct db_batch *batch);
+bool index_is_mark(struct span key);
+
+/* A position in the record that the key was made from; 0 for a name, or if it is malformed. */
+uint64_t index_position(enum family family, struct span key, struct span value);

@@ -172,6 +172,24 @@ enum status journal_replay(struct journal *journal, struct head *head, record_fn
     return status;
 }
 
+enum status journal_salvage(struct journal *journal, record_fn *visit, void *context,
+                            struct error *error)
+{
+    enum status status = STATUS_OK;
+    struct buffer bytes = {0};
+    for (size_t i = 0; status == STATUS_OK && i < segment_count(journal); i++) {
+        char *path = segment_path(journal, starts(journal)[i]);
+        bytes.size = 0;
+        status = file_load(path, &bytes, error);
+        struct span rest = buffer_span(&bytes);
+        for (struct record record; status == STATUS_OK && records_next(&rest, &record);)
+            status = visit(context, &record, error);
+        free(path);
+    }
+    buffer_free(&bytes);
+    return status;
+}
+
 /* Writing */
 
 void journal_add(struct journal *journal, const struct records *records)

@@ -28,6 +28,10 @@ typedef enum status record_fn(void *context, const struct record *record, struct
 MUST_USE enum status journal_replay(struct journal *journal, struct head *head, record_fn *visit,
                                     void *context, struct error *error);
 
+/* Visits whatever looks like a record, sound or not. */
+MUST_USE enum status journal_salvage(struct journal *journal, record_fn *visit, void *context,
+                                     struct error *error);
+
 /* Queues closed records, which follow those queued before. One thread at a time. */
 void journal_add(struct journal *journal, const struct records *records);
 

@@ -39,13 +39,7 @@ struct log {
     struct db_batch *batch;
 };
 
-static struct span record_key(uint8_t key[8], uint64_t position)
-{
-    big_endian_put(key, position);
-    return span_of(key, 8);
-}
-
-static enum status read_identity(struct log *log, struct span identity, struct error *error)
+enum status log_read_origin(struct span identity, struct head *origin, struct error *error)
 {
     uint64_t format = identity.size >= 8 ? big_endian_get(identity.data) : 0;
     if (format > LOG_FORMAT)
@@ -55,9 +49,15 @@ static enum status read_identity(struct log *log, struct span identity, struct e
                          format, LOG_FORMAT);
     if (format == 0 || identity.size != IDENTITY_BYTES)
         return error_set(error, STATUS_DAMAGED, "the store's identity is missing or damaged");
-    memcpy(log->origin.hash, identity.data + 8, HASH_BYTES);
+    *origin = (struct head){.clock = INSTANT_MIN};
+    memcpy(origin->hash, identity.data + 8, HASH_BYTES);
+    return STATUS_OK;
+}
+
+static enum status read_identity(struct log *log, struct span identity, struct error *error)
+{
+    TRY(log_read_origin(identity, &log->origin, error));
     memcpy(&log->term_key, identity.data + 8 + HASH_BYTES, sizeof log->term_key);
-    log->origin.clock = INSTANT_MIN;
     log->head = log->origin;
     return STATUS_OK;
 }
@@ -143,7 +143,7 @@ static enum status put_record(struct log *log, const struct record *record, stru
 {
     uint8_t key[8];
     db_put(log->batch, FAMILY_LOG, record_key(key, record->head.position), record->bytes);
-    return indexer_apply(log->indexer, record, log->batch, touched, error);
+    return indexer_apply(log->indexer, record, touched, error);
 }
 
 static enum status rebuild_indexes(struct log *log, struct error *error)
@@ -158,7 +158,7 @@ static enum status rebuild_indexes(struct log *log, struct error *error)
         if (status == STATUS_OK && !record_follows(&record, &previous))
             status = record_damaged(previous.position + 1, error);
         if (status == STATUS_OK)
-            status = indexer_apply(log->indexer, &record, log->batch, NULL, error);
+            status = indexer_apply(log->indexer, &record, NULL, error);
         if (status == STATUS_OK)
             status = write_if_large(log, error);
     }
@@ -175,11 +175,16 @@ static enum status take_from_journal(void *context, const struct record *record,
     return write_if_large(context, error);
 }
 
+static void put_in_batch(void *batch, enum family family, struct span key, struct span value)
+{
+    db_put(batch, family, key, value);
+}
+
 static enum status load(struct log *log, const char *path, struct error *error)
 {
     TRY(db_open(path, &log->db, error));
     log->batch = db_batch_new(log->db);
-    log->indexer = indexer_new(log->db, &log->term_key);
+    log->indexer = indexer_new(log->db, &log->term_key, put_in_batch, log->batch);
     bool is_empty;
     TRY(read_ends(log, log->db, &is_empty, error));
     if (is_empty)

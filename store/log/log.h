@@ -23,6 +23,10 @@ struct log;
 MUST_USE enum status log_open(const char *folder, struct log **log, struct error *error);
 void log_close(struct log *log);
 
+/* The store before its first record, from its identity. Refuses a newer format. */
+MUST_USE enum status log_read_origin(struct span identity, struct head *origin,
+                                     struct error *error);
+
 /* These last as long as the log. */
 struct db *log_db(const struct log *log);
 const struct term_key *log_term_key(const struct log *log);

@@ -10,6 +10,7 @@
 
 #include <inttypes.h>
 
+#include "base/wire.h"
 #include "crypto/hash.h"
 #include "store/log/entry.h"
 
@@ -29,6 +30,12 @@ struct record {
     uint64_t first_position;
     struct span entries;
 };
+
+static inline struct span record_key(uint8_t key[8], uint64_t position)
+{
+    big_endian_put(key, position);
+    return span_of(key, 8);
+}
 
 /* False if `bytes` are too short or make no sense as a header. */
 MUST_USE bool record_read(struct span bytes, struct record *record);

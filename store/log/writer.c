@@ -26,6 +26,7 @@ struct committer {
 struct writer {
     struct log *log;
     struct keys *keys;
+    struct space *space;
     struct decider *decider;
     struct turns *turns;
     atomic_bool failed;
@@ -90,12 +91,23 @@ static void answer(struct submission *group, const struct error *failure)
     }
 }
 
+/* Their keys are still looked up, so that a repeat gets its first answer. */
+static void refuse_for_space(struct submission *group)
+{
+    for (struct submission *each = group; each != NULL; each = each->next)
+        for (size_t i = each->decided; i < each->count; i++)
+            if (each->appends[i].failure == NULL)
+                each->appends[i].failure = &DISK_FULL;
+}
+
 /* Returns the failure of the whole group, or NULL. */
 static const struct error *decide_group(struct committer *self)
 {
     struct writer *writer = self->writer;
     if (writer->failed)
         return &REFUSAL;
+    if (!space_admits(writer->space, self->turn.bytes))
+        refuse_for_space(self->turn.group);
     struct instant now = instant_now();
     for (struct submission *each = self->turn.group; each != NULL; each = each->next)
         decider_decide(writer->decider, each, now);
@@ -184,11 +196,12 @@ void writer_leave(struct writer *writer)
     turns_finish(writer->turns, &writer->guest.turn);
 }
 
-struct writer *writer_start(struct log *log, struct keys *keys)
+struct writer *writer_start(struct log *log, struct keys *keys, struct space *space)
 {
     struct writer *writer = memory_new(1, sizeof *writer);
     writer->log = log;
     writer->keys = keys;
+    writer->space = space;
     writer->decider = decider_new(log);
     writer->turns = turns_new();
     for (int i = 0; i < THREAD_COUNT; i++) {

@@ -6,12 +6,14 @@
 
 #include "crypto/keys.h"
 #include "store/log/log.h"
+#include "store/log/space.h"
 #include "store/log/submission.h"
 
 struct writer;
 
-/* It syncs `keys` before each write, so that no event is on disk before its key. */
-struct writer *writer_start(struct log *log, struct keys *keys);
+/* It syncs `keys` before each write, so that no event is on disk before its key. Below the floor
+ * of `space` it stores only the store's own events. */
+struct writer *writer_start(struct log *log, struct keys *keys, struct space *space);
 
 /* Commits what is queued first. */
 void writer_stop(struct writer *writer);

@@ -91,6 +91,8 @@ static enum status erase_once(struct store *store, const Quipu__V1__EraseRequest
     struct span subject = span_text(request->subject);
     TRY(erasure_find(store, subject, arena, &response->erasure, error));
     response->already_erased = response->erasure != NULL;
+    if (!request->dry_run)
+        TRY(vault_erase(store, subject, error));
     if (response->already_erased)
         return STATUS_OK;
 

@@ -1,4 +1,5 @@
-/* Erasure. With all appends held back, it goes in this order:
+/* Erasure. The backup folder gets its tombstone first, so if that fails nothing has changed, and
+ * after a crash the start finds it there. Then, with all appends held back:
  *
  *   1. the erasure event is synced, but not yet shown;
  *   2. the key's slot is overwritten with a tombstone, and synced;

@@ -120,6 +120,10 @@ enum status snapshot_save(struct store *store, const struct caller *caller,
     struct saving saving = {.store = store, .caller = caller, .request = request};
     TRY(check(request, error));
     TRY(caller_check_stream(caller, RIGHT_APPEND, span_text(request->stream), error));
+    if (!space_admits(store->space, request->data.len)) {
+        *error = DISK_FULL;
+        return STATUS_DISK_FULL;
+    }
     TRY(make_label(&saving, arena, error));
     enum status status = make_body(&saving, arena, error);
     if (status == STATUS_OK)

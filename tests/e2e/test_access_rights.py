@@ -40,7 +40,6 @@ NEEDS = {
     "grpc.reflection.v1.ServerReflection/ServerReflectionInfo": set(),
     "grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo": set(),
 }
-NOT_SERVED = {"quipu.v1.Admin/Backup", "quipu.v1.Admin/Verify"}
 
 
 def contract():
@@ -75,9 +74,6 @@ def test_every_rpc_is_tried_with_no_token_a_wrong_one_and_each_right(guarded):
     callers = [(rights, guarded.caller(",".join(rights))) for rights in sets]
     strangers = [Store(guarded.server), guarded.bearing("quipu_" + "0" * 64)]
     for method, needs in NEEDS.items():
-        if method in NOT_SERVED:
-            assert verdict(guarded.root, method) == "UNKNOWN_METHOD"
-            continue
         for stranger in strangers:
             expected = "in" if needs is OPEN else "UNAUTHENTICATED"
             assert verdict(stranger, method) == expected, method

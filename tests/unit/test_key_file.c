@@ -78,7 +78,8 @@ TEST(a_copy_has_every_key_in_its_slot_under_the_new_master_key_alone)
     const uint32_t numbers[] = {1, 1023, 1024, 1025, 3071};
     const struct secret other = {{4}};
     struct key_file file = open_with_keys(numbers, COUNT_OF(numbers));
-    assert_ok(key_file_copy(&file, path, &other, &error));
+    assert_ok(file_remove(path, &error));
+    assert_ok(key_file_rewrap(&file, path, &other, &error));
     key_file_close(&file);
 
     assert_int_equal(key_file_open(path, &MASTER, &file, &error), STATUS_INVALID);

@@ -25,10 +25,10 @@ def shim_environment(**variables):
 class Faults:
     """The switches of tools/faults.c."""
 
-    def __init__(self, folder, start_server):
+    def __init__(self, folder, start_server, *flags):
         folder.mkdir()
         self._folder = folder
-        self.store = Store(start_server(env=shim_environment(FAULTS_FOLDER=folder)))
+        self.store = Store(start_server(*flags, env=shim_environment(FAULTS_FOLDER=folder)))
 
     @contextmanager
     def on(self, fault):
@@ -41,6 +41,10 @@ class Faults:
     def wait_for_held_sync(self):
         wait_until((self._folder / "held").exists, timeout_s=10)
 
+    def set_disk_size(self, size):
+        (self._folder / "draft").write_text(str(size))
+        (self._folder / "draft").replace(self._folder / "disk-size")
+
     def clear(self):
         for switch in self._folder.iterdir():
             switch.unlink()
@@ -52,6 +56,13 @@ def copy_log(data, copy, *damage):
     result = run(tool("copy_log"), data / "db", copy / "db", *damage)
     assert result.returncode == 0, result.stderr
     return copy
+
+
+def edit_db(data, family, *key_and_value):
+    """Gives the family as a dict, or deletes a key, or puts one."""
+    result = run(tool("edit_db"), data / "db", family, *(each.hex() for each in key_and_value))
+    assert result.returncode == 0, result.stderr
+    return dict(map(bytes.fromhex, line.split(":")) for line in result.stdout.split())
 
 
 def flip_byte(path, offset):

@@ -35,6 +35,7 @@ CODES = {
     "UNAVAILABLE": "UNAVAILABLE",
     "OUTCOME_UNKNOWN": "UNKNOWN",
     "DAMAGED": "DATA_LOSS",
+    "SYSTEM": "INTERNAL",
     "NOT_FOUND": "NOT_FOUND",
     "GROUP_DIFFERS": "FAILED_PRECONDITION",
     "GROUP_RESET": "ABORTED",
@@ -236,6 +237,26 @@ class Store:
         admin = admin_pb2_grpc.AdminStub(self.channel)
         with typed_errors():
             return admin.Info(admin_pb2.InfoRequest(), timeout=PATIENCE_S)
+
+    def begin_backup(self):
+        admin = admin_pb2_grpc.AdminStub(self.channel)
+        return Responses(admin.Backup(admin_pb2.BackupRequest(), timeout=PATIENCE_S))
+
+    def backup(self):
+        """Gives the last response."""
+        *progress, last = self.begin_backup()
+        assert [r for r in (*progress, last) if r.HasField("generation")] == [last]
+        return last
+
+    def begin_verify(self, **fields):
+        admin = admin_pb2_grpc.AdminStub(self.channel)
+        return Responses(admin.Verify(admin_pb2.VerifyRequest(**fields), timeout=PATIENCE_S))
+
+    def verify(self, **fields):
+        """Gives the result of a check that finds nothing."""
+        *progress, last = self.begin_verify(**fields)
+        assert [r for r in (*progress, last) if r.HasField("result")] == [last]
+        return last.result
 
     def erase(self, subject, **fields):
         privacy = privacy_pb2_grpc.PrivacyStub(self.channel)

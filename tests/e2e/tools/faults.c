@@ -10,6 +10,12 @@
  *   fail-table-sync syncs of RocksDB's tables fail
  *   hold-apply      these two do the same to writes to RocksDB
  *   fail-apply
+ *   hold-copy-sync  and these to syncs of the files that a backup copies
+ *   fail-copy-sync
+ *   hold-mirror-sync and these to syncs of the key file in a folder named "backups"
+ *   fail-mirror-sync
+ *   disk-size       the disk of that folder has as many bytes as this file says, less those in the
+ *                   folder above it
  *   clock-back      the time of day is an hour earlier
  *
  * With FAULTS_DIE_AT=N, the process is killed just before its Nth pwrite, sync, rename or unlink.
@@ -18,6 +24,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <fts.h>
 #include <limits.h>
 #include <rocksdb/c.h>
 #include <signal.h>
@@ -26,6 +33,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -77,6 +86,9 @@ static int sync_badly(long call, int file)
     if ((is_named(file, "*/journal/*") && holds_then_fails("hold-sync", "fail-sync")) ||
         (is_named(file, "*/keys") && holds_then_fails("hold-key-sync", "fail-key-sync")) ||
         (is_named(file, "*/db/*.log") && holds_then_fails("hold-wal-sync", "fail-wal-sync")) ||
+        (is_named(file, "*/files/draft") && holds_then_fails("hold-copy-sync", "fail-copy-sync")) ||
+        (is_named(file, "*/backups/keys") &&
+         holds_then_fails("hold-mirror-sync", "fail-mirror-sync")) ||
         (is_named(file, "*.sst") && is_on("fail-table-sync"))) {
         errno = EIO;
         return -1;
@@ -92,6 +104,19 @@ void rocksdb_write(rocksdb_t *db, const rocksdb_writeoptions_t *options,
         *errptr = strdup("IO error: played by the test");
     else
         real(db, options, batch, errptr);
+}
+
+static unsigned long used_bytes(void)
+{
+    char above[PATH_MAX];
+    snprintf(above, sizeof above, "/proc/self/fd/%d/..", folder);
+    unsigned long bytes = 0;
+    FTS *walk = fts_open((char *[]){above, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    for (FTSENT *file; (file = fts_read(walk)) != NULL;)
+        if (file->fts_info == FTS_F)
+            bytes += (unsigned long)file->fts_statp->st_size;
+    fts_close(walk);
+    return bytes;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
@@ -121,6 +146,25 @@ int unlink(const char *path)
 {
     take_step();
     return unlinkat(AT_FDCWD, path, 0);
+}
+
+int statvfs(const char *path, struct statvfs *about)
+{
+    __typeof__(statvfs) *real = dlsym(RTLD_NEXT, "statvfs");
+    int result = real(path, about);
+    char text[32] = {0};
+    struct stat ours;
+    struct stat asked;
+    int file = openat(folder, "disk-size", O_RDONLY);
+    if (file >= 0 && read(file, text, sizeof text - 1) > 0 && fstat(file, &ours) == 0 &&
+        stat(path, &asked) == 0 && asked.st_dev == ours.st_dev) {
+        unsigned long size = strtoul(text, NULL, 10);
+        unsigned long used = used_bytes();
+        about->f_bavail = used < size ? (size - used) / about->f_frsize : 0;
+    }
+    if (file >= 0)
+        close(file);
+    return result;
 }
 
 int clock_gettime(clockid_t clock, struct timespec *now)
