@@ -108,4 +108,8 @@ def test_a_mixed_flood_meets_push_back_and_not_growth(start_server, mib):
         grpc.StatusCode.UNAVAILABLE,
     }
     assert peaks["flood"] < 1.5 * mib * MIB
-    assert store.append("cart-new", [event()]).streams[0].version == 1
+    assert set(codes) != {grpc.StatusCode.OK}
+
+    # gRPC may have closed the connection, and refuse new ones for a moment.
+    append = request(part("cart-new", [event()]), key="after")
+    wait_until(lambda: store.on_new_connection().begin(append).code() == grpc.StatusCode.OK)
