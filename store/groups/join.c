@@ -54,7 +54,7 @@ static enum status admit(struct group *group, const Quipu__V1__Join *join,
                          const struct query *query, struct error *error)
 {
     enum status status = group_load(group, error);
-    if (status == STATUS_NOT_FOUND)
+    if (status == STATUS_NOT_FOUND && !join->must_exist)
         status = create(group, join, error);
     if (status != STATUS_OK) {
         roster_retire(group, error);

@@ -269,6 +269,14 @@ def test_a_reset_ends_the_members_and_forgets_progress_and_parked_events(store, 
     assert len(groups.join().drain()) == 5
 
 
+def test_a_join_that_must_find_its_group_creates_none(groups):
+    with refused("NOT_FOUND"):
+        groups.join(must_exist=True)
+    assert groups.list() == []
+    groups.join().leave()
+    groups.join(must_exist=True).leave()
+
+
 def test_a_deletion_ends_the_members_and_frees_the_name(store, groups, server):
     fill(store, lanes(3))
     member, neighbour = groups.join(), groups.join("mail2")

@@ -139,7 +139,10 @@ type Join struct {
 	// True gives events at their stored versions, with no upcasting.
 	Raw bool `protobuf:"varint,12,opt,name=raw,proto3" json:"raw,omitempty"`
 	// By type, the highest version to upcast to, for a reader that knows no later one.
-	MaxVersions   map[string]uint32 `protobuf:"bytes,13,rep,name=max_versions,json=maxVersions,proto3" json:"max_versions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	MaxVersions map[string]uint32 `protobuf:"bytes,13,rep,name=max_versions,json=maxVersions,proto3" json:"max_versions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// True fails with REASON_NOT_FOUND rather than create the group. Set it when joining again, so
+	// that a group that was deleted meanwhile does not come back and repeat all its work.
+	MustExist     bool `protobuf:"varint,14,opt,name=must_exist,json=mustExist,proto3" json:"must_exist,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -263,6 +266,13 @@ func (x *Join) GetMaxVersions() map[string]uint32 {
 		return x.MaxVersions
 	}
 	return nil
+}
+
+func (x *Join) GetMustExist() bool {
+	if x != nil {
+		return x.MustExist
+	}
+	return false
 }
 
 // A place in the log. With nothing set, that is the beginning. At most one field may be set.
@@ -1157,7 +1167,7 @@ const file_quipu_v1_groups_proto_rawDesc = "" +
 	"\x04acks\x18\x02 \x03(\x04R\x04acks\x12\x14\n" +
 	"\x05fails\x18\x03 \x03(\x04R\x05fails\x12\x14\n" +
 	"\x05parks\x18\x04 \x03(\x04R\x05parks\x12!\n" +
-	"\ferasure_acks\x18\x05 \x03(\x04R\verasureAcks\"\x85\x04\n" +
+	"\ferasure_acks\x18\x05 \x03(\x04R\verasureAcks\"\xa4\x04\n" +
 	"\x04Join\x12\x14\n" +
 	"\x05group\x18\x01 \x01(\tR\x05group\x12\x16\n" +
 	"\x06stream\x18\x02 \x01(\tR\x06stream\x12%\n" +
@@ -1173,7 +1183,9 @@ const file_quipu_v1_groups_proto_rawDesc = "" +
 	" \x01(\rR\vheartbeatMs\x12+\n" +
 	"\x11withhold_personal\x18\v \x01(\bR\x10withholdPersonal\x12\x10\n" +
 	"\x03raw\x18\f \x01(\bR\x03raw\x12B\n" +
-	"\fmax_versions\x18\r \x03(\v2\x1f.quipu.v1.Join.MaxVersionsEntryR\vmaxVersions\x1a>\n" +
+	"\fmax_versions\x18\r \x03(\v2\x1f.quipu.v1.Join.MaxVersionsEntryR\vmaxVersions\x12\x1d\n" +
+	"\n" +
+	"must_exist\x18\x0e \x01(\bR\tmustExist\x1a>\n" +
 	"\x10MaxVersionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"y\n" +

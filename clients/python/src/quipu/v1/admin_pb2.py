@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14quipu/v1/admin.proto\x12\x08quipu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\r\n\x0bInfoRequest\"\xb7\x02\n\x0cInfoResponse\x12\x16\n\x0eserver_version\x18\x01 \x01(\t\x12\x10\n\x08store_id\x18\x02 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\r\x12\x0c\n\x04head\x18\x04 \x01(\x04\x12\x12\n\ncheckpoint\x18\x05 \x01(\t\x12\x0e\n\x06\x65vents\x18\x06 \x01(\x04\x12\x0f\n\x07streams\x18\x07 \x01(\x04\x12\x12\n\ndisk_bytes\x18\x08 \x01(\x04\x12\x12\n\nopen_calls\x18\t \x01(\r\x12\x15\n\rsubscriptions\x18\n \x01(\r\x12.\n\nstarted_at\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08subjects\x18\x0c \x01(\x04\x12\x10\n\x08\x65rasures\x18\r \x01(\x04\x12\x17\n\x0fschema_revision\x18\x0e \x01(\x04\"\x0f\n\rBackupRequest\"w\n\x0e\x42\x61\x63kupResponse\x12\x14\n\x0c\x63opied_bytes\x18\x01 \x01(\x04\x12\x15\n\rbytes_to_copy\x18\x02 \x01(\x04\x12\x0e\n\x06\x66older\x18\x03 \x01(\t\x12(\n\ngeneration\x18\x04 \x01(\x0b\x32\x14.quipu.v1.Generation\"\x80\x01\n\nGeneration\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12,\n\x08taken_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04head\x18\x03 \x01(\x04\x12\x12\n\ncheckpoint\x18\x04 \x01(\t\x12\x12\n\nsize_bytes\x18\x05 \x01(\x04\"#\n\rVerifyRequest\x12\x12\n\ncheckpoint\x18\x01 \x01(\t\"\x8f\x01\n\x0eVerifyResponse\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x0c\n\x04head\x18\x02 \x01(\x04\x12\x10\n\x08permille\x18\x03 \x01(\r\x12#\n\x08problems\x18\x04 \x03(\x0b\x32\x11.quipu.v1.Problem\x12&\n\x06result\x18\x05 \x01(\x0b\x32\x16.quipu.v1.VerifyResult\"W\n\x07Problem\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x16\n\x0e\x66irst_position\x18\x02 \x01(\x04\x12\x15\n\rlast_position\x18\x03 \x01(\x04\x12\x0f\n\x07message\x18\x04 \x01(\t\"G\n\x0cVerifyResult\x12\x12\n\ncheckpoint\x18\x01 \x01(\t\x12\x15\n\rindex_entries\x18\x02 \x01(\x04\x12\x0c\n\x04keys\x18\x03 \x01(\x04\x32\xbc\x01\n\x05\x41\x64min\x12\x35\n\x04Info\x12\x15.quipu.v1.InfoRequest\x1a\x16.quipu.v1.InfoResponse\x12=\n\x06\x42\x61\x63kup\x12\x17.quipu.v1.BackupRequest\x1a\x18.quipu.v1.BackupResponse0\x01\x12=\n\x06Verify\x12\x17.quipu.v1.VerifyRequest\x1a\x18.quipu.v1.VerifyResponse0\x01\x42\x0c\n\x08quipu.v1P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14quipu/v1/admin.proto\x12\x08quipu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\r\n\x0bInfoRequest\"\xd0\x02\n\x0cInfoResponse\x12\x16\n\x0eserver_version\x18\x01 \x01(\t\x12\x10\n\x08store_id\x18\x02 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\r\x12\x0c\n\x04head\x18\x04 \x01(\x04\x12\x12\n\ncheckpoint\x18\x05 \x01(\t\x12\x0e\n\x06\x65vents\x18\x06 \x01(\x04\x12\x0f\n\x07streams\x18\x07 \x01(\x04\x12\x12\n\ndisk_bytes\x18\x08 \x01(\x04\x12\x12\n\nopen_calls\x18\t \x01(\r\x12\x15\n\rsubscriptions\x18\n \x01(\r\x12.\n\nstarted_at\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08subjects\x18\x0c \x01(\x04\x12\x10\n\x08\x65rasures\x18\r \x01(\x04\x12\x17\n\x0fschema_revision\x18\x0e \x01(\x04\x12\x17\n\x0f\x63ounts_withheld\x18\x0f \x01(\x08\"\x0f\n\rBackupRequest\"w\n\x0e\x42\x61\x63kupResponse\x12\x14\n\x0c\x63opied_bytes\x18\x01 \x01(\x04\x12\x15\n\rbytes_to_copy\x18\x02 \x01(\x04\x12\x0e\n\x06\x66older\x18\x03 \x01(\t\x12(\n\ngeneration\x18\x04 \x01(\x0b\x32\x14.quipu.v1.Generation\"\x80\x01\n\nGeneration\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12,\n\x08taken_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04head\x18\x03 \x01(\x04\x12\x12\n\ncheckpoint\x18\x04 \x01(\t\x12\x12\n\nsize_bytes\x18\x05 \x01(\x04\"#\n\rVerifyRequest\x12\x12\n\ncheckpoint\x18\x01 \x01(\t\"\x8f\x01\n\x0eVerifyResponse\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x0c\n\x04head\x18\x02 \x01(\x04\x12\x10\n\x08permille\x18\x03 \x01(\r\x12#\n\x08problems\x18\x04 \x03(\x0b\x32\x11.quipu.v1.Problem\x12&\n\x06result\x18\x05 \x01(\x0b\x32\x16.quipu.v1.VerifyResult\"W\n\x07Problem\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x16\n\x0e\x66irst_position\x18\x02 \x01(\x04\x12\x15\n\rlast_position\x18\x03 \x01(\x04\x12\x0f\n\x07message\x18\x04 \x01(\t\"G\n\x0cVerifyResult\x12\x12\n\ncheckpoint\x18\x01 \x01(\t\x12\x15\n\rindex_entries\x18\x02 \x01(\x04\x12\x0c\n\x04keys\x18\x03 \x01(\x04\x32\xbc\x01\n\x05\x41\x64min\x12\x35\n\x04Info\x12\x15.quipu.v1.InfoRequest\x1a\x16.quipu.v1.InfoResponse\x12=\n\x06\x42\x61\x63kup\x12\x17.quipu.v1.BackupRequest\x1a\x18.quipu.v1.BackupResponse0\x01\x12=\n\x06Verify\x12\x17.quipu.v1.VerifyRequest\x1a\x18.quipu.v1.VerifyResponse0\x01\x42\x0c\n\x08quipu.v1P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,21 +36,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INFOREQUEST']._serialized_start=67
   _globals['_INFOREQUEST']._serialized_end=80
   _globals['_INFORESPONSE']._serialized_start=83
-  _globals['_INFORESPONSE']._serialized_end=394
-  _globals['_BACKUPREQUEST']._serialized_start=396
-  _globals['_BACKUPREQUEST']._serialized_end=411
-  _globals['_BACKUPRESPONSE']._serialized_start=413
-  _globals['_BACKUPRESPONSE']._serialized_end=532
-  _globals['_GENERATION']._serialized_start=535
-  _globals['_GENERATION']._serialized_end=663
-  _globals['_VERIFYREQUEST']._serialized_start=665
-  _globals['_VERIFYREQUEST']._serialized_end=700
-  _globals['_VERIFYRESPONSE']._serialized_start=703
-  _globals['_VERIFYRESPONSE']._serialized_end=846
-  _globals['_PROBLEM']._serialized_start=848
-  _globals['_PROBLEM']._serialized_end=935
-  _globals['_VERIFYRESULT']._serialized_start=937
-  _globals['_VERIFYRESULT']._serialized_end=1008
-  _globals['_ADMIN']._serialized_start=1011
-  _globals['_ADMIN']._serialized_end=1199
+  _globals['_INFORESPONSE']._serialized_end=419
+  _globals['_BACKUPREQUEST']._serialized_start=421
+  _globals['_BACKUPREQUEST']._serialized_end=436
+  _globals['_BACKUPRESPONSE']._serialized_start=438
+  _globals['_BACKUPRESPONSE']._serialized_end=557
+  _globals['_GENERATION']._serialized_start=560
+  _globals['_GENERATION']._serialized_end=688
+  _globals['_VERIFYREQUEST']._serialized_start=690
+  _globals['_VERIFYREQUEST']._serialized_end=725
+  _globals['_VERIFYRESPONSE']._serialized_start=728
+  _globals['_VERIFYRESPONSE']._serialized_end=871
+  _globals['_PROBLEM']._serialized_start=873
+  _globals['_PROBLEM']._serialized_end=960
+  _globals['_VERIFYRESULT']._serialized_start=962
+  _globals['_VERIFYRESULT']._serialized_end=1033
+  _globals['_ADMIN']._serialized_start=1036
+  _globals['_ADMIN']._serialized_end=1224
 # @@protoc_insertion_point(module_scope)

@@ -14,7 +14,7 @@ class InfoRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class InfoResponse(_message.Message):
-    __slots__ = ("server_version", "store_id", "format", "head", "checkpoint", "events", "streams", "disk_bytes", "open_calls", "subscriptions", "started_at", "subjects", "erasures", "schema_revision")
+    __slots__ = ("server_version", "store_id", "format", "head", "checkpoint", "events", "streams", "disk_bytes", "open_calls", "subscriptions", "started_at", "subjects", "erasures", "schema_revision", "counts_withheld")
     SERVER_VERSION_FIELD_NUMBER: _ClassVar[int]
     STORE_ID_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
@@ -29,6 +29,7 @@ class InfoResponse(_message.Message):
     SUBJECTS_FIELD_NUMBER: _ClassVar[int]
     ERASURES_FIELD_NUMBER: _ClassVar[int]
     SCHEMA_REVISION_FIELD_NUMBER: _ClassVar[int]
+    COUNTS_WITHHELD_FIELD_NUMBER: _ClassVar[int]
     server_version: str
     store_id: str
     format: int
@@ -43,7 +44,8 @@ class InfoResponse(_message.Message):
     subjects: int
     erasures: int
     schema_revision: int
-    def __init__(self, server_version: _Optional[str] = ..., store_id: _Optional[str] = ..., format: _Optional[int] = ..., head: _Optional[int] = ..., checkpoint: _Optional[str] = ..., events: _Optional[int] = ..., streams: _Optional[int] = ..., disk_bytes: _Optional[int] = ..., open_calls: _Optional[int] = ..., subscriptions: _Optional[int] = ..., started_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., subjects: _Optional[int] = ..., erasures: _Optional[int] = ..., schema_revision: _Optional[int] = ...) -> None: ...
+    counts_withheld: bool
+    def __init__(self, server_version: _Optional[str] = ..., store_id: _Optional[str] = ..., format: _Optional[int] = ..., head: _Optional[int] = ..., checkpoint: _Optional[str] = ..., events: _Optional[int] = ..., streams: _Optional[int] = ..., disk_bytes: _Optional[int] = ..., open_calls: _Optional[int] = ..., subscriptions: _Optional[int] = ..., started_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., subjects: _Optional[int] = ..., erasures: _Optional[int] = ..., schema_revision: _Optional[int] = ..., counts_withheld: _Optional[bool] = ...) -> None: ...
 
 class BackupRequest(_message.Message):
     __slots__ = ()

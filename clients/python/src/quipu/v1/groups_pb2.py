@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from quipu.v1 import event_pb2 as quipu_dot_v1_dot_event__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15quipu/v1/groups.proto\x12\x08quipu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14quipu/v1/event.proto\"p\n\x0e\x43onsumeRequest\x12\x1c\n\x04join\x18\x01 \x01(\x0b\x32\x0e.quipu.v1.Join\x12\x0c\n\x04\x61\x63ks\x18\x02 \x03(\x04\x12\r\n\x05\x66\x61ils\x18\x03 \x03(\x04\x12\r\n\x05parks\x18\x04 \x03(\x04\x12\x14\n\x0c\x65rasure_acks\x18\x05 \x03(\x04\"\xf5\x02\n\x04Join\x12\r\n\x05group\x18\x01 \x01(\t\x12\x0e\n\x06stream\x18\x02 \x01(\t\x12\x1e\n\x05query\x18\x03 \x01(\x0b\x32\x0f.quipu.v1.Query\x12#\n\x05start\x18\x04 \x01(\x0b\x32\x14.quipu.v1.GroupStart\x12\x0e\n\x06member\x18\x05 \x01(\t\x12\x0e\n\x06window\x18\x06 \x01(\r\x12\x16\n\x0e\x61\x63k_timeout_ms\x18\x07 \x01(\r\x12\x14\n\x0cmax_attempts\x18\x08 \x01(\r\x12\x12\n\nbackoff_ms\x18\t \x01(\r\x12\x14\n\x0cheartbeat_ms\x18\n \x01(\r\x12\x19\n\x11withhold_personal\x18\x0b \x01(\x08\x12\x0b\n\x03raw\x18\x0c \x01(\x08\x12\x35\n\x0cmax_versions\x18\r \x03(\x0b\x32\x1f.quipu.v1.Join.MaxVersionsEntry\x1a\x32\n\x10MaxVersionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"P\n\nGroupStart\x12\x16\n\x0e\x61\x66ter_position\x18\x01 \x01(\x04\x12\x18\n\x10\x61\x66ter_checkpoint\x18\x02 \x01(\t\x12\x10\n\x08\x66rom_now\x18\x03 \x01(\x08\"\xa9\x01\n\x0f\x43onsumeResponse\x12\x1f\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x0f.quipu.v1.Event\x12*\n\x0credeliveries\x18\x02 \x03(\x0b\x32\x14.quipu.v1.Redelivery\x12\x11\n\tconfirmed\x18\x03 \x01(\x04\x12\x11\n\tcaught_up\x18\x04 \x01(\x08\x12#\n\x08\x65rasures\x18\x0f \x03(\x0b\x32\x11.quipu.v1.Erasure\"0\n\nRedelivery\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x10\n\x08\x64\x65livery\x18\x02 \x01(\r\"N\n\x11ListGroupsRequest\x12\r\n\x05group\x18\x01 \x01(\t\x12\x14\n\x0cparked_limit\x18\x02 \x01(\r\x12\x14\n\x0cparked_after\x18\x03 \x01(\t\"\xb6\x02\n\x12ListGroupsResponse\x12\r\n\x05group\x18\x01 \x01(\t\x12\x1e\n\x05query\x18\x02 \x01(\x0b\x32\x0f.quipu.v1.Query\x12!\n\x07members\x18\x03 \x03(\x0b\x32\x10.quipu.v1.Member\x12\x12\n\nlag_events\x18\x04 \x01(\x04\x12\x17\n\x0flag_is_estimate\x18\x05 \x01(\x08\x12\x13\n\x0blag_seconds\x18\x06 \x01(\x04\x12\x14\n\x0cparked_count\x18\x07 \x01(\x04\x12\x13\n\x0bheld_events\x18\x08 \x01(\x04\x12%\n\x06parked\x18\t \x03(\x0b\x32\x15.quipu.v1.ParkedEvent\x12 \n\x18\x65rasures_passed_position\x18\n \x01(\x04\x12\x18\n\x10\x65rasures_pending\x18\x0b \x01(\x04\"i\n\x06Member\x12\x0c\n\x04name\x18\x01 \x01(\t\x12-\n\tjoined_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06window\x18\x03 \x01(\r\x12\x12\n\nunanswered\x18\x04 \x01(\r\"\xa2\x01\n\x0bParkedEvent\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x04\x12\x10\n\x08position\x18\x03 \x01(\x04\x12\x0c\n\x04type\x18\x04 \x01(\t\x12\x10\n\x08\x61ttempts\x18\x05 \x01(\r\x12\x11\n\ttimed_out\x18\x06 \x01(\x08\x12-\n\tparked_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"G\n\x11ResetGroupRequest\x12\r\n\x05group\x18\x01 \x01(\t\x12#\n\x05start\x18\x02 \x01(\x0b\x32\x14.quipu.v1.GroupStart\"&\n\x12ResetGroupResponse\x12\x10\n\x08position\x18\x01 \x01(\x04\"Q\n\x14ReleaseParkedRequest\x12\r\n\x05group\x18\x01 \x01(\t\x12\x0f\n\x07streams\x18\x02 \x03(\t\x12\x0b\n\x03\x61ll\x18\x03 \x01(\x08\x12\x0c\n\x04skip\x18\x04 \x01(\x08\")\n\x15ReleaseParkedResponse\x12\x10\n\x08released\x18\x01 \x01(\x04\"#\n\x12\x44\x65leteGroupRequest\x12\r\n\x05group\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteGroupResponse2\xfe\x02\n\x06Groups\x12\x42\n\x07\x43onsume\x12\x18.quipu.v1.ConsumeRequest\x1a\x19.quipu.v1.ConsumeResponse(\x01\x30\x01\x12I\n\nListGroups\x12\x1b.quipu.v1.ListGroupsRequest\x1a\x1c.quipu.v1.ListGroupsResponse0\x01\x12G\n\nResetGroup\x12\x1b.quipu.v1.ResetGroupRequest\x1a\x1c.quipu.v1.ResetGroupResponse\x12P\n\rReleaseParked\x12\x1e.quipu.v1.ReleaseParkedRequest\x1a\x1f.quipu.v1.ReleaseParkedResponse\x12J\n\x0b\x44\x65leteGroup\x12\x1c.quipu.v1.DeleteGroupRequest\x1a\x1d.quipu.v1.DeleteGroupResponseB\x0c\n\x08quipu.v1P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15quipu/v1/groups.proto\x12\x08quipu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14quipu/v1/event.proto\"p\n\x0e\x43onsumeRequest\x12\x1c\n\x04join\x18\x01 \x01(\x0b\x32\x0e.quipu.v1.Join\x12\x0c\n\x04\x61\x63ks\x18\x02 \x03(\x04\x12\r\n\x05\x66\x61ils\x18\x03 \x03(\x04\x12\r\n\x05parks\x18\x04 \x03(\x04\x12\x14\n\x0c\x65rasure_acks\x18\x05 \x03(\x04\"\x89\x03\n\x04Join\x12\r\n\x05group\x18\x01 \x01(\t\x12\x0e\n\x06stream\x18\x02 \x01(\t\x12\x1e\n\x05query\x18\x03 \x01(\x0b\x32\x0f.quipu.v1.Query\x12#\n\x05start\x18\x04 \x01(\x0b\x32\x14.quipu.v1.GroupStart\x12\x0e\n\x06member\x18\x05 \x01(\t\x12\x0e\n\x06window\x18\x06 \x01(\r\x12\x16\n\x0e\x61\x63k_timeout_ms\x18\x07 \x01(\r\x12\x14\n\x0cmax_attempts\x18\x08 \x01(\r\x12\x12\n\nbackoff_ms\x18\t \x01(\r\x12\x14\n\x0cheartbeat_ms\x18\n \x01(\r\x12\x19\n\x11withhold_personal\x18\x0b \x01(\x08\x12\x0b\n\x03raw\x18\x0c \x01(\x08\x12\x35\n\x0cmax_versions\x18\r \x03(\x0b\x32\x1f.quipu.v1.Join.MaxVersionsEntry\x12\x12\n\nmust_exist\x18\x0e \x01(\x08\x1a\x32\n\x10MaxVersionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"P\n\nGroupStart\x12\x16\n\x0e\x61\x66ter_position\x18\x01 \x01(\x04\x12\x18\n\x10\x61\x66ter_checkpoint\x18\x02 \x01(\t\x12\x10\n\x08\x66rom_now\x18\x03 \x01(\x08\"\xa9\x01\n\x0f\x43onsumeResponse\x12\x1f\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x0f.quipu.v1.Event\x12*\n\x0credeliveries\x18\x02 \x03(\x0b\x32\x14.quipu.v1.Redelivery\x12\x11\n\tconfirmed\x18\x03 \x01(\x04\x12\x11\n\tcaught_up\x18\x04 \x01(\x08\x12#\n\x08\x65rasures\x18\x0f \x03(\x0b\x32\x11.quipu.v1.Erasure\"0\n\nRedelivery\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x10\n\x08\x64\x65livery\x18\x02 \x01(\r\"N\n\x11ListGroupsRequest\x12\r\n\x05group\x18\x01 \x01(\t\x12\x14\n\x0cparked_limit\x18\x02 \x01(\r\x12\x14\n\x0cparked_after\x18\x03 \x01(\t\"\xb6\x02\n\x12ListGroupsResponse\x12\r\n\x05group\x18\x01 \x01(\t\x12\x1e\n\x05query\x18\x02 \x01(\x0b\x32\x0f.quipu.v1.Query\x12!\n\x07members\x18\x03 \x03(\x0b\x32\x10.quipu.v1.Member\x12\x12\n\nlag_events\x18\x04 \x01(\x04\x12\x17\n\x0flag_is_estimate\x18\x05 \x01(\x08\x12\x13\n\x0blag_seconds\x18\x06 \x01(\x04\x12\x14\n\x0cparked_count\x18\x07 \x01(\x04\x12\x13\n\x0bheld_events\x18\x08 \x01(\x04\x12%\n\x06parked\x18\t \x03(\x0b\x32\x15.quipu.v1.ParkedEvent\x12 \n\x18\x65rasures_passed_position\x18\n \x01(\x04\x12\x18\n\x10\x65rasures_pending\x18\x0b \x01(\x04\"i\n\x06Member\x12\x0c\n\x04name\x18\x01 \x01(\t\x12-\n\tjoined_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06window\x18\x03 \x01(\r\x12\x12\n\nunanswered\x18\x04 \x01(\r\"\xa2\x01\n\x0bParkedEvent\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x04\x12\x10\n\x08position\x18\x03 \x01(\x04\x12\x0c\n\x04type\x18\x04 \x01(\t\x12\x10\n\x08\x61ttempts\x18\x05 \x01(\r\x12\x11\n\ttimed_out\x18\x06 \x01(\x08\x12-\n\tparked_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"G\n\x11ResetGroupRequest\x12\r\n\x05group\x18\x01 \x01(\t\x12#\n\x05start\x18\x02 \x01(\x0b\x32\x14.quipu.v1.GroupStart\"&\n\x12ResetGroupResponse\x12\x10\n\x08position\x18\x01 \x01(\x04\"Q\n\x14ReleaseParkedRequest\x12\r\n\x05group\x18\x01 \x01(\t\x12\x0f\n\x07streams\x18\x02 \x03(\t\x12\x0b\n\x03\x61ll\x18\x03 \x01(\x08\x12\x0c\n\x04skip\x18\x04 \x01(\x08\")\n\x15ReleaseParkedResponse\x12\x10\n\x08released\x18\x01 \x01(\x04\"#\n\x12\x44\x65leteGroupRequest\x12\r\n\x05group\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteGroupResponse2\xfe\x02\n\x06Groups\x12\x42\n\x07\x43onsume\x12\x18.quipu.v1.ConsumeRequest\x1a\x19.quipu.v1.ConsumeResponse(\x01\x30\x01\x12I\n\nListGroups\x12\x1b.quipu.v1.ListGroupsRequest\x1a\x1c.quipu.v1.ListGroupsResponse0\x01\x12G\n\nResetGroup\x12\x1b.quipu.v1.ResetGroupRequest\x1a\x1c.quipu.v1.ResetGroupResponse\x12P\n\rReleaseParked\x12\x1e.quipu.v1.ReleaseParkedRequest\x1a\x1f.quipu.v1.ReleaseParkedResponse\x12J\n\x0b\x44\x65leteGroup\x12\x1c.quipu.v1.DeleteGroupRequest\x1a\x1d.quipu.v1.DeleteGroupResponseB\x0c\n\x08quipu.v1P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,35 +39,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CONSUMEREQUEST']._serialized_start=90
   _globals['_CONSUMEREQUEST']._serialized_end=202
   _globals['_JOIN']._serialized_start=205
-  _globals['_JOIN']._serialized_end=578
-  _globals['_JOIN_MAXVERSIONSENTRY']._serialized_start=528
-  _globals['_JOIN_MAXVERSIONSENTRY']._serialized_end=578
-  _globals['_GROUPSTART']._serialized_start=580
-  _globals['_GROUPSTART']._serialized_end=660
-  _globals['_CONSUMERESPONSE']._serialized_start=663
-  _globals['_CONSUMERESPONSE']._serialized_end=832
-  _globals['_REDELIVERY']._serialized_start=834
-  _globals['_REDELIVERY']._serialized_end=882
-  _globals['_LISTGROUPSREQUEST']._serialized_start=884
-  _globals['_LISTGROUPSREQUEST']._serialized_end=962
-  _globals['_LISTGROUPSRESPONSE']._serialized_start=965
-  _globals['_LISTGROUPSRESPONSE']._serialized_end=1275
-  _globals['_MEMBER']._serialized_start=1277
-  _globals['_MEMBER']._serialized_end=1382
-  _globals['_PARKEDEVENT']._serialized_start=1385
-  _globals['_PARKEDEVENT']._serialized_end=1547
-  _globals['_RESETGROUPREQUEST']._serialized_start=1549
-  _globals['_RESETGROUPREQUEST']._serialized_end=1620
-  _globals['_RESETGROUPRESPONSE']._serialized_start=1622
-  _globals['_RESETGROUPRESPONSE']._serialized_end=1660
-  _globals['_RELEASEPARKEDREQUEST']._serialized_start=1662
-  _globals['_RELEASEPARKEDREQUEST']._serialized_end=1743
-  _globals['_RELEASEPARKEDRESPONSE']._serialized_start=1745
-  _globals['_RELEASEPARKEDRESPONSE']._serialized_end=1786
-  _globals['_DELETEGROUPREQUEST']._serialized_start=1788
-  _globals['_DELETEGROUPREQUEST']._serialized_end=1823
-  _globals['_DELETEGROUPRESPONSE']._serialized_start=1825
-  _globals['_DELETEGROUPRESPONSE']._serialized_end=1846
-  _globals['_GROUPS']._serialized_start=1849
-  _globals['_GROUPS']._serialized_end=2231
+  _globals['_JOIN']._serialized_end=598
+  _globals['_JOIN_MAXVERSIONSENTRY']._serialized_start=548
+  _globals['_JOIN_MAXVERSIONSENTRY']._serialized_end=598
+  _globals['_GROUPSTART']._serialized_start=600
+  _globals['_GROUPSTART']._serialized_end=680
+  _globals['_CONSUMERESPONSE']._serialized_start=683
+  _globals['_CONSUMERESPONSE']._serialized_end=852
+  _globals['_REDELIVERY']._serialized_start=854
+  _globals['_REDELIVERY']._serialized_end=902
+  _globals['_LISTGROUPSREQUEST']._serialized_start=904
+  _globals['_LISTGROUPSREQUEST']._serialized_end=982
+  _globals['_LISTGROUPSRESPONSE']._serialized_start=985
+  _globals['_LISTGROUPSRESPONSE']._serialized_end=1295
+  _globals['_MEMBER']._serialized_start=1297
+  _globals['_MEMBER']._serialized_end=1402
+  _globals['_PARKEDEVENT']._serialized_start=1405
+  _globals['_PARKEDEVENT']._serialized_end=1567
+  _globals['_RESETGROUPREQUEST']._serialized_start=1569
+  _globals['_RESETGROUPREQUEST']._serialized_end=1640
+  _globals['_RESETGROUPRESPONSE']._serialized_start=1642
+  _globals['_RESETGROUPRESPONSE']._serialized_end=1680
+  _globals['_RELEASEPARKEDREQUEST']._serialized_start=1682
+  _globals['_RELEASEPARKEDREQUEST']._serialized_end=1763
+  _globals['_RELEASEPARKEDRESPONSE']._serialized_start=1765
+  _globals['_RELEASEPARKEDRESPONSE']._serialized_end=1806
+  _globals['_DELETEGROUPREQUEST']._serialized_start=1808
+  _globals['_DELETEGROUPREQUEST']._serialized_end=1843
+  _globals['_DELETEGROUPRESPONSE']._serialized_start=1845
+  _globals['_DELETEGROUPRESPONSE']._serialized_end=1866
+  _globals['_GROUPS']._serialized_start=1869
+  _globals['_GROUPS']._serialized_end=2251
 # @@protoc_insertion_point(module_scope)

@@ -25,7 +25,7 @@ class ConsumeRequest(_message.Message):
     def __init__(self, join: _Optional[_Union[Join, _Mapping]] = ..., acks: _Optional[_Iterable[int]] = ..., fails: _Optional[_Iterable[int]] = ..., parks: _Optional[_Iterable[int]] = ..., erasure_acks: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Join(_message.Message):
-    __slots__ = ("group", "stream", "query", "start", "member", "window", "ack_timeout_ms", "max_attempts", "backoff_ms", "heartbeat_ms", "withhold_personal", "raw", "max_versions")
+    __slots__ = ("group", "stream", "query", "start", "member", "window", "ack_timeout_ms", "max_attempts", "backoff_ms", "heartbeat_ms", "withhold_personal", "raw", "max_versions", "must_exist")
     class MaxVersionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -46,6 +46,7 @@ class Join(_message.Message):
     WITHHOLD_PERSONAL_FIELD_NUMBER: _ClassVar[int]
     RAW_FIELD_NUMBER: _ClassVar[int]
     MAX_VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    MUST_EXIST_FIELD_NUMBER: _ClassVar[int]
     group: str
     stream: str
     query: _event_pb2.Query
@@ -59,7 +60,8 @@ class Join(_message.Message):
     withhold_personal: bool
     raw: bool
     max_versions: _containers.ScalarMap[str, int]
-    def __init__(self, group: _Optional[str] = ..., stream: _Optional[str] = ..., query: _Optional[_Union[_event_pb2.Query, _Mapping]] = ..., start: _Optional[_Union[GroupStart, _Mapping]] = ..., member: _Optional[str] = ..., window: _Optional[int] = ..., ack_timeout_ms: _Optional[int] = ..., max_attempts: _Optional[int] = ..., backoff_ms: _Optional[int] = ..., heartbeat_ms: _Optional[int] = ..., withhold_personal: _Optional[bool] = ..., raw: _Optional[bool] = ..., max_versions: _Optional[_Mapping[str, int]] = ...) -> None: ...
+    must_exist: bool
+    def __init__(self, group: _Optional[str] = ..., stream: _Optional[str] = ..., query: _Optional[_Union[_event_pb2.Query, _Mapping]] = ..., start: _Optional[_Union[GroupStart, _Mapping]] = ..., member: _Optional[str] = ..., window: _Optional[int] = ..., ack_timeout_ms: _Optional[int] = ..., max_attempts: _Optional[int] = ..., backoff_ms: _Optional[int] = ..., heartbeat_ms: _Optional[int] = ..., withhold_personal: _Optional[bool] = ..., raw: _Optional[bool] = ..., max_versions: _Optional[_Mapping[str, int]] = ..., must_exist: _Optional[bool] = ...) -> None: ...
 
 class GroupStart(_message.Message):
     __slots__ = ("after_position", "after_checkpoint", "from_now")

@@ -55,6 +55,11 @@ export interface InfoResponse {
   erasures: bigint;
   /** How often the schema has changed. */
   schemaRevision: bigint;
+  /**
+   * True if the token has neither `admin` nor `read` for every category. Then the counts and the
+   * size are left out.
+   */
+  countsWithheld: boolean;
 }
 
 /** Asks for a backup. */
@@ -197,6 +202,7 @@ function createBaseInfoResponse(): InfoResponse {
     subjects: 0n,
     erasures: 0n,
     schemaRevision: 0n,
+    countsWithheld: false,
   };
 }
 
@@ -264,6 +270,9 @@ export const InfoResponse: MessageFns<InfoResponse> = {
         throw new globalThis.Error("value provided for field message.schemaRevision of type uint64 too large");
       }
       writer.uint32(112).uint64(message.schemaRevision);
+    }
+    if (message.countsWithheld !== false) {
+      writer.uint32(120).bool(message.countsWithheld);
     }
     return writer;
   },
@@ -393,6 +402,14 @@ export const InfoResponse: MessageFns<InfoResponse> = {
             message.schemaRevision = reader.uint64() as bigint;
             continue;
           }
+          case 15: {
+            if (tag !== 120) {
+              break;
+            }
+
+            message.countsWithheld = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -445,6 +462,11 @@ export const InfoResponse: MessageFns<InfoResponse> = {
         : isSet(object.schema_revision)
         ? BigInt(object.schema_revision)
         : 0n,
+      countsWithheld: isSet(object.countsWithheld)
+        ? globalThis.Boolean(object.countsWithheld)
+        : isSet(object.counts_withheld)
+        ? globalThis.Boolean(object.counts_withheld)
+        : false,
     };
   },
 
@@ -471,6 +493,7 @@ export const InfoResponse: MessageFns<InfoResponse> = {
     message.schemaRevision = (object.schemaRevision !== undefined && object.schemaRevision !== null)
       ? BigInt(object.schemaRevision)
       : 0n;
+    message.countsWithheld = object.countsWithheld ?? false;
     return message;
   },
 };

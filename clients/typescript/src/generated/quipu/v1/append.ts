@@ -43,7 +43,7 @@ export interface StreamAppend {
 
 /** Fails an append if an event that its writer has not seen matches a query. */
 export interface AppendCondition {
-  /** The events that would change the writer's decision. */
+  /** The events that would change the writer's decision. The token must be able to read them all. */
   query:
     | Query
     | undefined;

@@ -136,7 +136,11 @@ export interface Event_MetadataEntry {
   value: string;
 }
 
-/** That a subject's key was destroyed. Whoever holds a copy of their data must delete it. */
+/**
+ * That a subject's key was destroyed. Whoever holds a copy of their data must delete it.
+ * A token that may not read "$erasures" is told only of subjects who had values sealed in its
+ * categories, and gets neither the caller nor the counts.
+ */
 export interface Erasure {
   /** Whose key it was. */
   subject: string;

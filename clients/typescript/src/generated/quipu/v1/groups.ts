@@ -89,6 +89,11 @@ export interface Join {
   raw: boolean;
   /** By type, the highest version to upcast to, for a reader that knows no later one. */
   maxVersions: Map<string, number>;
+  /**
+   * True fails with REASON_NOT_FOUND rather than create the group. Set it when joining again, so
+   * that a group that was deleted meanwhile does not come back and repeat all its work.
+   */
+  mustExist: boolean;
 }
 
 export interface Join_MaxVersionsEntry {
@@ -455,6 +460,7 @@ function createBaseJoin(): Join {
     withholdPersonal: false,
     raw: false,
     maxVersions: new Map(),
+    mustExist: false,
   };
 }
 
@@ -499,6 +505,9 @@ export const Join: MessageFns<Join> = {
     message.maxVersions.forEach((value, key) => {
       Join_MaxVersionsEntry.encode({ key: key as any, value }, writer.uint32(106).fork()).join();
     });
+    if (message.mustExist !== false) {
+      writer.uint32(112).bool(message.mustExist);
+    }
     return writer;
   },
 
@@ -622,6 +631,14 @@ export const Join: MessageFns<Join> = {
             }
             continue;
           }
+          case 14: {
+            if (tag !== 112) {
+              break;
+            }
+
+            message.mustExist = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -685,6 +702,11 @@ export const Join: MessageFns<Join> = {
           new Map(),
         )
         : new Map(),
+      mustExist: isSet(object.mustExist)
+        ? globalThis.Boolean(object.mustExist)
+        : isSet(object.must_exist)
+        ? globalThis.Boolean(object.must_exist)
+        : false,
     };
   },
 
@@ -716,6 +738,7 @@ export const Join: MessageFns<Join> = {
       });
       return m;
     })();
+    message.mustExist = object.mustExist ?? false;
     return message;
   },
 };

@@ -565,7 +565,10 @@ export const PrivacyService = {
     responseSerialize: (value: EraseResponse): Buffer => Buffer.from(EraseResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): EraseResponse => EraseResponse.decode(value),
   },
-  /** Reads every event that has values sealed for a subject, with other subjects' values withheld. */
+  /**
+   * Reads every event that has values sealed for a subject, with other subjects' values withheld.
+   * It first records the subject and the caller in the stream "$exports".
+   */
   exportSubject: {
     path: "/quipu.v1.Privacy/ExportSubject" as const,
     requestStream: false as const,
@@ -584,7 +587,10 @@ export interface PrivacyServer extends UntypedServiceImplementation {
    * their sealed values, and new ones are refused. It is safe to repeat.
    */
   erase: handleUnaryCall<EraseRequest, EraseResponse>;
-  /** Reads every event that has values sealed for a subject, with other subjects' values withheld. */
+  /**
+   * Reads every event that has values sealed for a subject, with other subjects' values withheld.
+   * It first records the subject and the caller in the stream "$exports".
+   */
   exportSubject: handleServerStreamingCall<ExportSubjectRequest, ExportSubjectResponse>;
 }
 
@@ -608,7 +614,10 @@ export interface PrivacyClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: EraseResponse) => void,
   ): ClientUnaryCall;
-  /** Reads every event that has values sealed for a subject, with other subjects' values withheld. */
+  /**
+   * Reads every event that has values sealed for a subject, with other subjects' values withheld.
+   * It first records the subject and the caller in the stream "$exports".
+   */
   exportSubject(
     request: ExportSubjectRequest,
     options?: Partial<CallOptions>,

@@ -82,35 +82,36 @@ public final class AdminOuterClass extends com.google.protobuf.GeneratedFile {
     java.lang.String[] descriptorData = {
       "\n\024quipu/v1/admin.proto\022\010quipu.v1\032\037google" +
       "/protobuf/timestamp.proto\"\r\n\013InfoRequest" +
-      "\"\267\002\n\014InfoResponse\022\026\n\016server_version\030\001 \001(" +
+      "\"\320\002\n\014InfoResponse\022\026\n\016server_version\030\001 \001(" +
       "\t\022\020\n\010store_id\030\002 \001(\t\022\016\n\006format\030\003 \001(\r\022\014\n\004h" +
       "ead\030\004 \001(\004\022\022\n\ncheckpoint\030\005 \001(\t\022\016\n\006events\030" +
       "\006 \001(\004\022\017\n\007streams\030\007 \001(\004\022\022\n\ndisk_bytes\030\010 \001" +
       "(\004\022\022\n\nopen_calls\030\t \001(\r\022\025\n\rsubscriptions\030" +
       "\n \001(\r\022.\n\nstarted_at\030\013 \001(\0132\032.google.proto" +
       "buf.Timestamp\022\020\n\010subjects\030\014 \001(\004\022\020\n\010erasu" +
-      "res\030\r \001(\004\022\027\n\017schema_revision\030\016 \001(\004\"\017\n\rBa" +
-      "ckupRequest\"w\n\016BackupResponse\022\024\n\014copied_" +
-      "bytes\030\001 \001(\004\022\025\n\rbytes_to_copy\030\002 \001(\004\022\016\n\006fo" +
-      "lder\030\003 \001(\t\022(\n\ngeneration\030\004 \001(\0132\024.quipu.v" +
-      "1.Generation\"\200\001\n\nGeneration\022\016\n\006number\030\001 " +
-      "\001(\004\022,\n\010taken_at\030\002 \001(\0132\032.google.protobuf." +
-      "Timestamp\022\014\n\004head\030\003 \001(\004\022\022\n\ncheckpoint\030\004 " +
-      "\001(\t\022\022\n\nsize_bytes\030\005 \001(\004\"#\n\rVerifyRequest" +
-      "\022\022\n\ncheckpoint\030\001 \001(\t\"\217\001\n\016VerifyResponse\022" +
-      "\020\n\010position\030\001 \001(\004\022\014\n\004head\030\002 \001(\004\022\020\n\010permi" +
-      "lle\030\003 \001(\r\022#\n\010problems\030\004 \003(\0132\021.quipu.v1.P" +
-      "roblem\022&\n\006result\030\005 \001(\0132\026.quipu.v1.Verify" +
-      "Result\"W\n\007Problem\022\014\n\004part\030\001 \001(\t\022\026\n\016first" +
-      "_position\030\002 \001(\004\022\025\n\rlast_position\030\003 \001(\004\022\017" +
-      "\n\007message\030\004 \001(\t\"G\n\014VerifyResult\022\022\n\ncheck" +
-      "point\030\001 \001(\t\022\025\n\rindex_entries\030\002 \001(\004\022\014\n\004ke" +
-      "ys\030\003 \001(\0042\274\001\n\005Admin\0225\n\004Info\022\025.quipu.v1.In" +
-      "foRequest\032\026.quipu.v1.InfoResponse\022=\n\006Bac" +
-      "kup\022\027.quipu.v1.BackupRequest\032\030.quipu.v1." +
-      "BackupResponse0\001\022=\n\006Verify\022\027.quipu.v1.Ve" +
-      "rifyRequest\032\030.quipu.v1.VerifyResponse0\001B" +
-      "\014\n\010quipu.v1P\001b\006proto3"
+      "res\030\r \001(\004\022\027\n\017schema_revision\030\016 \001(\004\022\027\n\017co" +
+      "unts_withheld\030\017 \001(\010\"\017\n\rBackupRequest\"w\n\016" +
+      "BackupResponse\022\024\n\014copied_bytes\030\001 \001(\004\022\025\n\r" +
+      "bytes_to_copy\030\002 \001(\004\022\016\n\006folder\030\003 \001(\t\022(\n\ng" +
+      "eneration\030\004 \001(\0132\024.quipu.v1.Generation\"\200\001" +
+      "\n\nGeneration\022\016\n\006number\030\001 \001(\004\022,\n\010taken_at" +
+      "\030\002 \001(\0132\032.google.protobuf.Timestamp\022\014\n\004he" +
+      "ad\030\003 \001(\004\022\022\n\ncheckpoint\030\004 \001(\t\022\022\n\nsize_byt" +
+      "es\030\005 \001(\004\"#\n\rVerifyRequest\022\022\n\ncheckpoint\030" +
+      "\001 \001(\t\"\217\001\n\016VerifyResponse\022\020\n\010position\030\001 \001" +
+      "(\004\022\014\n\004head\030\002 \001(\004\022\020\n\010permille\030\003 \001(\r\022#\n\010pr" +
+      "oblems\030\004 \003(\0132\021.quipu.v1.Problem\022&\n\006resul" +
+      "t\030\005 \001(\0132\026.quipu.v1.VerifyResult\"W\n\007Probl" +
+      "em\022\014\n\004part\030\001 \001(\t\022\026\n\016first_position\030\002 \001(\004" +
+      "\022\025\n\rlast_position\030\003 \001(\004\022\017\n\007message\030\004 \001(\t" +
+      "\"G\n\014VerifyResult\022\022\n\ncheckpoint\030\001 \001(\t\022\025\n\r" +
+      "index_entries\030\002 \001(\004\022\014\n\004keys\030\003 \001(\0042\274\001\n\005Ad" +
+      "min\0225\n\004Info\022\025.quipu.v1.InfoRequest\032\026.qui" +
+      "pu.v1.InfoResponse\022=\n\006Backup\022\027.quipu.v1." +
+      "BackupRequest\032\030.quipu.v1.BackupResponse0" +
+      "\001\022=\n\006Verify\022\027.quipu.v1.VerifyRequest\032\030.q" +
+      "uipu.v1.VerifyResponse0\001B\014\n\010quipu.v1P\001b\006" +
+      "proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -128,7 +129,7 @@ public final class AdminOuterClass extends com.google.protobuf.GeneratedFile {
     internal_static_quipu_v1_InfoResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_quipu_v1_InfoResponse_descriptor,
-        new java.lang.String[] { "ServerVersion", "StoreId", "Format", "Head", "Checkpoint", "Events", "Streams", "DiskBytes", "OpenCalls", "Subscriptions", "StartedAt", "Subjects", "Erasures", "SchemaRevision", });
+        new java.lang.String[] { "ServerVersion", "StoreId", "Format", "Head", "Checkpoint", "Events", "Streams", "DiskBytes", "OpenCalls", "Subscriptions", "StartedAt", "Subjects", "Erasures", "SchemaRevision", "CountsWithheld", });
     internal_static_quipu_v1_BackupRequest_descriptor =
       getDescriptor().getMessageType(2);
     internal_static_quipu_v1_BackupRequest_fieldAccessorTable = new

@@ -57,7 +57,7 @@ private static final long serialVersionUID = 0L;
   private quipu.v1.Query query_;
   /**
    * <pre>
-   * The events that would change the writer's decision.
+   * The events that would change the writer's decision. The token must be able to read them all.
    * </pre>
    *
    * <code>.quipu.v1.Query query = 1;</code>
@@ -69,7 +69,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * The events that would change the writer's decision.
+   * The events that would change the writer's decision. The token must be able to read them all.
    * </pre>
    *
    * <code>.quipu.v1.Query query = 1;</code>
@@ -81,7 +81,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * The events that would change the writer's decision.
+   * The events that would change the writer's decision. The token must be able to read them all.
    * </pre>
    *
    * <code>.quipu.v1.Query query = 1;</code>
@@ -457,7 +457,7 @@ private static final long serialVersionUID = 0L;
         quipu.v1.Query, quipu.v1.Query.Builder, quipu.v1.QueryOrBuilder> queryBuilder_;
     /**
      * <pre>
-     * The events that would change the writer's decision.
+     * The events that would change the writer's decision. The token must be able to read them all.
      * </pre>
      *
      * <code>.quipu.v1.Query query = 1;</code>
@@ -468,7 +468,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The events that would change the writer's decision.
+     * The events that would change the writer's decision. The token must be able to read them all.
      * </pre>
      *
      * <code>.quipu.v1.Query query = 1;</code>
@@ -483,7 +483,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The events that would change the writer's decision.
+     * The events that would change the writer's decision. The token must be able to read them all.
      * </pre>
      *
      * <code>.quipu.v1.Query query = 1;</code>
@@ -501,7 +501,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The events that would change the writer's decision.
+     * The events that would change the writer's decision. The token must be able to read them all.
      * </pre>
      *
      * <code>.quipu.v1.Query query = 1;</code>
@@ -519,7 +519,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The events that would change the writer's decision.
+     * The events that would change the writer's decision. The token must be able to read them all.
      * </pre>
      *
      * <code>.quipu.v1.Query query = 1;</code>
@@ -544,7 +544,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The events that would change the writer's decision.
+     * The events that would change the writer's decision. The token must be able to read them all.
      * </pre>
      *
      * <code>.quipu.v1.Query query = 1;</code>
@@ -561,7 +561,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The events that would change the writer's decision.
+     * The events that would change the writer's decision. The token must be able to read them all.
      * </pre>
      *
      * <code>.quipu.v1.Query query = 1;</code>
@@ -573,7 +573,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The events that would change the writer's decision.
+     * The events that would change the writer's decision. The token must be able to read them all.
      * </pre>
      *
      * <code>.quipu.v1.Query query = 1;</code>
@@ -588,7 +588,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The events that would change the writer's decision.
+     * The events that would change the writer's decision. The token must be able to read them all.
      * </pre>
      *
      * <code>.quipu.v1.Query query = 1;</code>

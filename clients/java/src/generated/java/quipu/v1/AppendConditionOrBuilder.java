@@ -12,7 +12,7 @@ public interface AppendConditionOrBuilder extends
 
   /**
    * <pre>
-   * The events that would change the writer's decision.
+   * The events that would change the writer's decision. The token must be able to read them all.
    * </pre>
    *
    * <code>.quipu.v1.Query query = 1;</code>
@@ -21,7 +21,7 @@ public interface AppendConditionOrBuilder extends
   boolean hasQuery();
   /**
    * <pre>
-   * The events that would change the writer's decision.
+   * The events that would change the writer's decision. The token must be able to read them all.
    * </pre>
    *
    * <code>.quipu.v1.Query query = 1;</code>
@@ -30,7 +30,7 @@ public interface AppendConditionOrBuilder extends
   quipu.v1.Query getQuery();
   /**
    * <pre>
-   * The events that would change the writer's decision.
+   * The events that would change the writer's decision. The token must be able to read them all.
    * </pre>
    *
    * <code>.quipu.v1.Query query = 1;</code>

@@ -8,6 +8,8 @@ package quipu.v1;
 /**
  * <pre>
  * That a subject's key was destroyed. Whoever holds a copy of their data must delete it.
+ * A token that may not read "$erasures" is told only of subjects who had values sealed in its
+ * categories, and gets neither the caller nor the counts.
  * </pre>
  *
  * Protobuf type {@code quipu.v1.Erasure}
@@ -457,6 +459,8 @@ private static final long serialVersionUID = 0L;
   /**
    * <pre>
    * That a subject's key was destroyed. Whoever holds a copy of their data must delete it.
+   * A token that may not read "$erasures" is told only of subjects who had values sealed in its
+   * categories, and gets neither the caller nor the counts.
    * </pre>
    *
    * Protobuf type {@code quipu.v1.Erasure}

@@ -120,7 +120,7 @@ public final class GroupsOuterClass extends com.google.protobuf.GeneratedFile {
       "nt.proto\"p\n\016ConsumeRequest\022\034\n\004join\030\001 \001(\013" +
       "2\016.quipu.v1.Join\022\014\n\004acks\030\002 \003(\004\022\r\n\005fails\030" +
       "\003 \003(\004\022\r\n\005parks\030\004 \003(\004\022\024\n\014erasure_acks\030\005 \003" +
-      "(\004\"\365\002\n\004Join\022\r\n\005group\030\001 \001(\t\022\016\n\006stream\030\002 \001" +
+      "(\004\"\211\003\n\004Join\022\r\n\005group\030\001 \001(\t\022\016\n\006stream\030\002 \001" +
       "(\t\022\036\n\005query\030\003 \001(\0132\017.quipu.v1.Query\022#\n\005st" +
       "art\030\004 \001(\0132\024.quipu.v1.GroupStart\022\016\n\006membe" +
       "r\030\005 \001(\t\022\016\n\006window\030\006 \001(\r\022\026\n\016ack_timeout_m" +
@@ -128,50 +128,50 @@ public final class GroupsOuterClass extends com.google.protobuf.GeneratedFile {
       "_ms\030\t \001(\r\022\024\n\014heartbeat_ms\030\n \001(\r\022\031\n\021withh" +
       "old_personal\030\013 \001(\010\022\013\n\003raw\030\014 \001(\010\0225\n\014max_v" +
       "ersions\030\r \003(\0132\037.quipu.v1.Join.MaxVersion" +
-      "sEntry\0322\n\020MaxVersionsEntry\022\013\n\003key\030\001 \001(\t\022" +
-      "\r\n\005value\030\002 \001(\r:\0028\001\"P\n\nGroupStart\022\026\n\016afte" +
-      "r_position\030\001 \001(\004\022\030\n\020after_checkpoint\030\002 \001" +
-      "(\t\022\020\n\010from_now\030\003 \001(\010\"\251\001\n\017ConsumeResponse" +
-      "\022\037\n\006events\030\001 \003(\0132\017.quipu.v1.Event\022*\n\014red" +
-      "eliveries\030\002 \003(\0132\024.quipu.v1.Redelivery\022\021\n" +
-      "\tconfirmed\030\003 \001(\004\022\021\n\tcaught_up\030\004 \001(\010\022#\n\010e" +
-      "rasures\030\017 \003(\0132\021.quipu.v1.Erasure\"0\n\nRede" +
-      "livery\022\020\n\010position\030\001 \001(\004\022\020\n\010delivery\030\002 \001" +
-      "(\r\"N\n\021ListGroupsRequest\022\r\n\005group\030\001 \001(\t\022\024" +
-      "\n\014parked_limit\030\002 \001(\r\022\024\n\014parked_after\030\003 \001" +
-      "(\t\"\266\002\n\022ListGroupsResponse\022\r\n\005group\030\001 \001(\t" +
-      "\022\036\n\005query\030\002 \001(\0132\017.quipu.v1.Query\022!\n\007memb" +
-      "ers\030\003 \003(\0132\020.quipu.v1.Member\022\022\n\nlag_event" +
-      "s\030\004 \001(\004\022\027\n\017lag_is_estimate\030\005 \001(\010\022\023\n\013lag_" +
-      "seconds\030\006 \001(\004\022\024\n\014parked_count\030\007 \001(\004\022\023\n\013h" +
-      "eld_events\030\010 \001(\004\022%\n\006parked\030\t \003(\0132\025.quipu" +
-      ".v1.ParkedEvent\022 \n\030erasures_passed_posit" +
-      "ion\030\n \001(\004\022\030\n\020erasures_pending\030\013 \001(\004\"i\n\006M" +
-      "ember\022\014\n\004name\030\001 \001(\t\022-\n\tjoined_at\030\002 \001(\0132\032" +
-      ".google.protobuf.Timestamp\022\016\n\006window\030\003 \001" +
-      "(\r\022\022\n\nunanswered\030\004 \001(\r\"\242\001\n\013ParkedEvent\022\016" +
-      "\n\006stream\030\001 \001(\t\022\017\n\007version\030\002 \001(\004\022\020\n\010posit" +
-      "ion\030\003 \001(\004\022\014\n\004type\030\004 \001(\t\022\020\n\010attempts\030\005 \001(" +
-      "\r\022\021\n\ttimed_out\030\006 \001(\010\022-\n\tparked_at\030\007 \001(\0132" +
-      "\032.google.protobuf.Timestamp\"G\n\021ResetGrou" +
-      "pRequest\022\r\n\005group\030\001 \001(\t\022#\n\005start\030\002 \001(\0132\024" +
-      ".quipu.v1.GroupStart\"&\n\022ResetGroupRespon" +
-      "se\022\020\n\010position\030\001 \001(\004\"Q\n\024ReleaseParkedReq" +
-      "uest\022\r\n\005group\030\001 \001(\t\022\017\n\007streams\030\002 \003(\t\022\013\n\003" +
-      "all\030\003 \001(\010\022\014\n\004skip\030\004 \001(\010\")\n\025ReleaseParked" +
-      "Response\022\020\n\010released\030\001 \001(\004\"#\n\022DeleteGrou" +
-      "pRequest\022\r\n\005group\030\001 \001(\t\"\025\n\023DeleteGroupRe" +
-      "sponse2\376\002\n\006Groups\022B\n\007Consume\022\030.quipu.v1." +
-      "ConsumeRequest\032\031.quipu.v1.ConsumeRespons" +
-      "e(\0010\001\022I\n\nListGroups\022\033.quipu.v1.ListGroup" +
-      "sRequest\032\034.quipu.v1.ListGroupsResponse0\001" +
-      "\022G\n\nResetGroup\022\033.quipu.v1.ResetGroupRequ" +
-      "est\032\034.quipu.v1.ResetGroupResponse\022P\n\rRel" +
-      "easeParked\022\036.quipu.v1.ReleaseParkedReque" +
-      "st\032\037.quipu.v1.ReleaseParkedResponse\022J\n\013D" +
-      "eleteGroup\022\034.quipu.v1.DeleteGroupRequest" +
-      "\032\035.quipu.v1.DeleteGroupResponseB\014\n\010quipu" +
-      ".v1P\001b\006proto3"
+      "sEntry\022\022\n\nmust_exist\030\016 \001(\010\0322\n\020MaxVersion" +
+      "sEntry\022\013\n\003key\030\001 \001(\t\022\r\n\005value\030\002 \001(\r:\0028\001\"P" +
+      "\n\nGroupStart\022\026\n\016after_position\030\001 \001(\004\022\030\n\020" +
+      "after_checkpoint\030\002 \001(\t\022\020\n\010from_now\030\003 \001(\010" +
+      "\"\251\001\n\017ConsumeResponse\022\037\n\006events\030\001 \003(\0132\017.q" +
+      "uipu.v1.Event\022*\n\014redeliveries\030\002 \003(\0132\024.qu" +
+      "ipu.v1.Redelivery\022\021\n\tconfirmed\030\003 \001(\004\022\021\n\t" +
+      "caught_up\030\004 \001(\010\022#\n\010erasures\030\017 \003(\0132\021.quip" +
+      "u.v1.Erasure\"0\n\nRedelivery\022\020\n\010position\030\001" +
+      " \001(\004\022\020\n\010delivery\030\002 \001(\r\"N\n\021ListGroupsRequ" +
+      "est\022\r\n\005group\030\001 \001(\t\022\024\n\014parked_limit\030\002 \001(\r" +
+      "\022\024\n\014parked_after\030\003 \001(\t\"\266\002\n\022ListGroupsRes" +
+      "ponse\022\r\n\005group\030\001 \001(\t\022\036\n\005query\030\002 \001(\0132\017.qu" +
+      "ipu.v1.Query\022!\n\007members\030\003 \003(\0132\020.quipu.v1" +
+      ".Member\022\022\n\nlag_events\030\004 \001(\004\022\027\n\017lag_is_es" +
+      "timate\030\005 \001(\010\022\023\n\013lag_seconds\030\006 \001(\004\022\024\n\014par" +
+      "ked_count\030\007 \001(\004\022\023\n\013held_events\030\010 \001(\004\022%\n\006" +
+      "parked\030\t \003(\0132\025.quipu.v1.ParkedEvent\022 \n\030e" +
+      "rasures_passed_position\030\n \001(\004\022\030\n\020erasure" +
+      "s_pending\030\013 \001(\004\"i\n\006Member\022\014\n\004name\030\001 \001(\t\022" +
+      "-\n\tjoined_at\030\002 \001(\0132\032.google.protobuf.Tim" +
+      "estamp\022\016\n\006window\030\003 \001(\r\022\022\n\nunanswered\030\004 \001" +
+      "(\r\"\242\001\n\013ParkedEvent\022\016\n\006stream\030\001 \001(\t\022\017\n\007ve" +
+      "rsion\030\002 \001(\004\022\020\n\010position\030\003 \001(\004\022\014\n\004type\030\004 " +
+      "\001(\t\022\020\n\010attempts\030\005 \001(\r\022\021\n\ttimed_out\030\006 \001(\010" +
+      "\022-\n\tparked_at\030\007 \001(\0132\032.google.protobuf.Ti" +
+      "mestamp\"G\n\021ResetGroupRequest\022\r\n\005group\030\001 " +
+      "\001(\t\022#\n\005start\030\002 \001(\0132\024.quipu.v1.GroupStart" +
+      "\"&\n\022ResetGroupResponse\022\020\n\010position\030\001 \001(\004" +
+      "\"Q\n\024ReleaseParkedRequest\022\r\n\005group\030\001 \001(\t\022" +
+      "\017\n\007streams\030\002 \003(\t\022\013\n\003all\030\003 \001(\010\022\014\n\004skip\030\004 " +
+      "\001(\010\")\n\025ReleaseParkedResponse\022\020\n\010released" +
+      "\030\001 \001(\004\"#\n\022DeleteGroupRequest\022\r\n\005group\030\001 " +
+      "\001(\t\"\025\n\023DeleteGroupResponse2\376\002\n\006Groups\022B\n" +
+      "\007Consume\022\030.quipu.v1.ConsumeRequest\032\031.qui" +
+      "pu.v1.ConsumeResponse(\0010\001\022I\n\nListGroups\022" +
+      "\033.quipu.v1.ListGroupsRequest\032\034.quipu.v1." +
+      "ListGroupsResponse0\001\022G\n\nResetGroup\022\033.qui" +
+      "pu.v1.ResetGroupRequest\032\034.quipu.v1.Reset" +
+      "GroupResponse\022P\n\rReleaseParked\022\036.quipu.v" +
+      "1.ReleaseParkedRequest\032\037.quipu.v1.Releas" +
+      "eParkedResponse\022J\n\013DeleteGroup\022\034.quipu.v" +
+      "1.DeleteGroupRequest\032\035.quipu.v1.DeleteGr" +
+      "oupResponseB\014\n\010quipu.v1P\001b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -190,7 +190,7 @@ public final class GroupsOuterClass extends com.google.protobuf.GeneratedFile {
     internal_static_quipu_v1_Join_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_quipu_v1_Join_descriptor,
-        new java.lang.String[] { "Group", "Stream", "Query", "Start", "Member", "Window", "AckTimeoutMs", "MaxAttempts", "BackoffMs", "HeartbeatMs", "WithholdPersonal", "Raw", "MaxVersions", });
+        new java.lang.String[] { "Group", "Stream", "Query", "Start", "Member", "Window", "AckTimeoutMs", "MaxAttempts", "BackoffMs", "HeartbeatMs", "WithholdPersonal", "Raw", "MaxVersions", "MustExist", });
     internal_static_quipu_v1_Join_MaxVersionsEntry_descriptor =
       internal_static_quipu_v1_Join_descriptor.getNestedType(0);
     internal_static_quipu_v1_Join_MaxVersionsEntry_fieldAccessorTable = new

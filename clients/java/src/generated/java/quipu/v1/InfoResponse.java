@@ -385,6 +385,22 @@ private static final long serialVersionUID = 0L;
     return schemaRevision_;
   }
 
+  public static final int COUNTS_WITHHELD_FIELD_NUMBER = 15;
+  private boolean countsWithheld_ = false;
+  /**
+   * <pre>
+   * True if the token has neither `admin` nor `read` for every category. Then the counts and the
+   * size are left out.
+   * </pre>
+   *
+   * <code>bool counts_withheld = 15;</code>
+   * @return The countsWithheld.
+   */
+  @java.lang.Override
+  public boolean getCountsWithheld() {
+    return countsWithheld_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -440,6 +456,9 @@ private static final long serialVersionUID = 0L;
     }
     if (schemaRevision_ != 0L) {
       output.writeUInt64(14, schemaRevision_);
+    }
+    if (countsWithheld_ != false) {
+      output.writeBool(15, countsWithheld_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -498,6 +517,10 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeUInt64Size(14, schemaRevision_);
     }
+    if (countsWithheld_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(15, countsWithheld_);
+    }
     return size;
   }
   @java.lang.Override
@@ -553,6 +576,8 @@ private static final long serialVersionUID = 0L;
         != other.getErasures()) return false;
     if (getSchemaRevision()
         != other.getSchemaRevision()) return false;
+    if (getCountsWithheld()
+        != other.getCountsWithheld()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -601,6 +626,9 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + SCHEMA_REVISION_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashLong(
         getSchemaRevision());
+    hash = (37 * hash) + COUNTS_WITHHELD_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getCountsWithheld());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -760,6 +788,7 @@ private static final long serialVersionUID = 0L;
       subjects_ = 0L;
       erasures_ = 0L;
       schemaRevision_ = 0L;
+      countsWithheld_ = false;
       return this;
     }
 
@@ -839,6 +868,9 @@ private static final long serialVersionUID = 0L;
       if (((from_bitField0_ & 0x00002000) != 0)) {
         result.schemaRevision_ = schemaRevision_;
       }
+      if (((from_bitField0_ & 0x00004000) != 0)) {
+        result.countsWithheld_ = countsWithheld_;
+      }
       result.bitField0_ |= to_bitField0_;
     }
 
@@ -901,6 +933,9 @@ private static final long serialVersionUID = 0L;
       }
       if (other.getSchemaRevision() != 0L) {
         setSchemaRevision(other.getSchemaRevision());
+      }
+      if (other.getCountsWithheld() != false) {
+        setCountsWithheld(other.getCountsWithheld());
       }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
@@ -998,6 +1033,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00002000;
               break;
             } // case 112
+            case 120: {
+              countsWithheld_ = input.readBool();
+              bitField0_ |= 0x00004000;
+              break;
+            } // case 120
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1882,6 +1922,53 @@ private static final long serialVersionUID = 0L;
     public Builder clearSchemaRevision() {
       bitField0_ = (bitField0_ & ~0x00002000);
       schemaRevision_ = 0L;
+      onChanged();
+      return this;
+    }
+
+    private boolean countsWithheld_ ;
+    /**
+     * <pre>
+     * True if the token has neither `admin` nor `read` for every category. Then the counts and the
+     * size are left out.
+     * </pre>
+     *
+     * <code>bool counts_withheld = 15;</code>
+     * @return The countsWithheld.
+     */
+    @java.lang.Override
+    public boolean getCountsWithheld() {
+      return countsWithheld_;
+    }
+    /**
+     * <pre>
+     * True if the token has neither `admin` nor `read` for every category. Then the counts and the
+     * size are left out.
+     * </pre>
+     *
+     * <code>bool counts_withheld = 15;</code>
+     * @param value The countsWithheld to set.
+     * @return This builder for chaining.
+     */
+    public Builder setCountsWithheld(boolean value) {
+
+      countsWithheld_ = value;
+      bitField0_ |= 0x00004000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * True if the token has neither `admin` nor `read` for every category. Then the counts and the
+     * size are left out.
+     * </pre>
+     *
+     * <code>bool counts_withheld = 15;</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearCountsWithheld() {
+      bitField0_ = (bitField0_ & ~0x00004000);
+      countsWithheld_ = false;
       onChanged();
       return this;
     }

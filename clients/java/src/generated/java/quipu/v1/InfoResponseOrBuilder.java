@@ -196,4 +196,15 @@ public interface InfoResponseOrBuilder extends
    * @return The schemaRevision.
    */
   long getSchemaRevision();
+
+  /**
+   * <pre>
+   * True if the token has neither `admin` nor `read` for every category. Then the counts and the
+   * size are left out.
+   * </pre>
+   *
+   * <code>bool counts_withheld = 15;</code>
+   * @return The countsWithheld.
+   */
+  boolean getCountsWithheld();
 }

@@ -490,6 +490,22 @@ private static final long serialVersionUID = 0L;
     return map.get(key);
   }
 
+  public static final int MUST_EXIST_FIELD_NUMBER = 14;
+  private boolean mustExist_ = false;
+  /**
+   * <pre>
+   * True fails with REASON_NOT_FOUND rather than create the group. Set it when joining again, so
+   * that a group that was deleted meanwhile does not come back and repeat all its work.
+   * </pre>
+   *
+   * <code>bool must_exist = 14;</code>
+   * @return The mustExist.
+   */
+  @java.lang.Override
+  public boolean getMustExist() {
+    return mustExist_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -546,6 +562,9 @@ private static final long serialVersionUID = 0L;
         internalGetMaxVersions(),
         MaxVersionsDefaultEntryHolder.defaultEntry,
         13);
+    if (mustExist_ != false) {
+      output.writeBool(14, mustExist_);
+    }
     getUnknownFields().writeTo(output);
   }
   private int computeSerializedSize_0() {
@@ -605,6 +624,10 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
           .computeMessageSize(13, maxVersions__);
     }
+    if (mustExist_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(14, mustExist_);
+    }
     return size;
   }
   @java.lang.Override
@@ -661,6 +684,8 @@ private static final long serialVersionUID = 0L;
         != other.getRaw()) return false;
     if (!internalGetMaxVersions().equals(
         other.internalGetMaxVersions())) return false;
+    if (getMustExist()
+        != other.getMustExist()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -706,6 +731,9 @@ private static final long serialVersionUID = 0L;
       hash = (37 * hash) + MAX_VERSIONS_FIELD_NUMBER;
       hash = (53 * hash) + internalGetMaxVersions().hashCode();
     }
+    hash = (37 * hash) + MUST_EXIST_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getMustExist());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -891,6 +919,7 @@ private static final long serialVersionUID = 0L;
       withholdPersonal_ = false;
       raw_ = false;
       internalGetMutableMaxVersions().clear();
+      mustExist_ = false;
       return this;
     }
 
@@ -971,6 +1000,9 @@ private static final long serialVersionUID = 0L;
         result.maxVersions_ = internalGetMaxVersions();
         result.maxVersions_.makeImmutable();
       }
+      if (((from_bitField0_ & 0x00002000) != 0)) {
+        result.mustExist_ = mustExist_;
+      }
       result.bitField0_ |= to_bitField0_;
     }
 
@@ -1031,6 +1063,9 @@ private static final long serialVersionUID = 0L;
       internalGetMutableMaxVersions().mergeFrom(
           other.internalGetMaxVersions());
       bitField0_ |= 0x00001000;
+      if (other.getMustExist() != false) {
+        setMustExist(other.getMustExist());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -1128,6 +1163,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00001000;
               break;
             } // case 106
+            case 112: {
+              mustExist_ = input.readBool();
+              bitField0_ |= 0x00002000;
+              break;
+            } // case 112
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -2210,6 +2250,53 @@ private static final long serialVersionUID = 0L;
       internalGetMutableMaxVersions().getMutableMap()
           .putAll(values);
       bitField0_ |= 0x00001000;
+      return this;
+    }
+
+    private boolean mustExist_ ;
+    /**
+     * <pre>
+     * True fails with REASON_NOT_FOUND rather than create the group. Set it when joining again, so
+     * that a group that was deleted meanwhile does not come back and repeat all its work.
+     * </pre>
+     *
+     * <code>bool must_exist = 14;</code>
+     * @return The mustExist.
+     */
+    @java.lang.Override
+    public boolean getMustExist() {
+      return mustExist_;
+    }
+    /**
+     * <pre>
+     * True fails with REASON_NOT_FOUND rather than create the group. Set it when joining again, so
+     * that a group that was deleted meanwhile does not come back and repeat all its work.
+     * </pre>
+     *
+     * <code>bool must_exist = 14;</code>
+     * @param value The mustExist to set.
+     * @return This builder for chaining.
+     */
+    public Builder setMustExist(boolean value) {
+
+      mustExist_ = value;
+      bitField0_ |= 0x00002000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * True fails with REASON_NOT_FOUND rather than create the group. Set it when joining again, so
+     * that a group that was deleted meanwhile does not come back and repeat all its work.
+     * </pre>
+     *
+     * <code>bool must_exist = 14;</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearMustExist() {
+      bitField0_ = (bitField0_ & ~0x00002000);
+      mustExist_ = false;
+      onChanged();
       return this;
     }
 

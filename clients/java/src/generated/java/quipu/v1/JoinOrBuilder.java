@@ -252,4 +252,15 @@ public interface JoinOrBuilder extends
    */
   int getMaxVersionsOrThrow(
       java.lang.String key);
+
+  /**
+   * <pre>
+   * True fails with REASON_NOT_FOUND rather than create the group. Set it when joining again, so
+   * that a group that was deleted meanwhile does not come back and repeat all its work.
+   * </pre>
+   *
+   * <code>bool must_exist = 14;</code>
+   * @return The mustExist.
+   */
+  boolean getMustExist();
 }

@@ -157,6 +157,7 @@ public final class PrivacyGrpc {
     /**
      * <pre>
      * Reads every event that has values sealed for a subject, with other subjects' values withheld.
+     * It first records the subject and the caller in the stream "$exports".
      * </pre>
      */
     default void exportSubject(quipu.v1.ExportSubjectRequest request,
@@ -213,6 +214,7 @@ public final class PrivacyGrpc {
     /**
      * <pre>
      * Reads every event that has values sealed for a subject, with other subjects' values withheld.
+     * It first records the subject and the caller in the stream "$exports".
      * </pre>
      */
     public void exportSubject(quipu.v1.ExportSubjectRequest request,
@@ -255,6 +257,7 @@ public final class PrivacyGrpc {
     /**
      * <pre>
      * Reads every event that has values sealed for a subject, with other subjects' values withheld.
+     * It first records the subject and the caller in the stream "$exports".
      * </pre>
      */
     @io.grpc.ExperimentalApi("https://github.com/grpc/grpc-java/issues/10918")
@@ -298,6 +301,7 @@ public final class PrivacyGrpc {
     /**
      * <pre>
      * Reads every event that has values sealed for a subject, with other subjects' values withheld.
+     * It first records the subject and the caller in the stream "$exports".
      * </pre>
      */
     public java.util.Iterator<quipu.v1.ExportSubjectResponse> exportSubject(
