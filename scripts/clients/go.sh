@@ -2,6 +2,7 @@
 # shellcheck disable=SC2154 # lib.sh sets root
 # The Go client. scripts/clients.sh says what each go_STEP is for.
 
+go_version=1.26.8
 go_modules=(clients/go tests/clients/drivers/go examples/orders/service examples/stock)
 
 # go_tool PACKAGE@VERSION: builds the program once, and links it into build/go/bin/.
@@ -16,14 +17,30 @@ go_tool() {
     ln -sf "$folder/$name" "$root/build/go/bin/"
 }
 
-# Debian 12's Go is too old to build the client, or to fetch a newer Go as those from 1.21 on do.
+# go_fetch FOLDER: Debian 12's Go is too old to build the client. It can still download a newer
+# one, which is published as a module, and check that against Go's checksum database.
+go_fetch() {
+    say "Installing Go $go_version into build/go/"
+    (install_packages golang-1.19-go) || return
+    local old_go=/usr/lib/go-1.19/bin/go cache=$root/build/go/download module
+    module=golang.org/toolchain@v0.0.1-go$go_version.linux-$("$old_go" env GOARCH) || return
+    mkdir -p "$cache" &&
+        (cd "$cache" && GOMODCACHE=$cache "$old_go" mod download -modcacherw "$module") &&
+        chmod -R +x "$cache/$module"/{bin,pkg/tool} &&
+        # A module cannot hold other modules' go.mod files under that name.
+        find "$cache/$module" -name _go.mod -execdir mv _go.mod go.mod ';' &&
+        mv "$cache/$module" "$1" &&
+        rm -rf "$cache"
+}
+
 go_toolchain() {
-    PATH=$root/build/go/bin:$PATH:/usr/local/go/bin
-    if ! go -C clients/go list -m >/dev/null; then
-        say "The Go client needs Go $(sed -n 's/^go //p' clients/go/go.mod) or later on the PATH"
-        return 1
-    fi
-    install_packages git ca-certificates
+    local own=$root/build/go/go$go_version
+    (install_packages git ca-certificates) || return
+    PATH=$root/build/go/bin:$own/bin:$PATH:/usr/local/go/bin
+    go -C clients/go list -m &>/dev/null && return
+    [[ -d $own ]] || go_fetch "$own" || return
+    hash -r
+    go -C clients/go list -m >/dev/null
 }
 
 go_generate() {
