@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
 	"quipu/quipuv1"
 )
@@ -56,8 +57,10 @@ func (c *Client) Consume(ctx context.Context, join *Join, handler Handler) error
 	ctx, cancel := c.untilClosed(ctx)
 	defer cancel()
 
+	own := &Join{}
+	proto.Merge(own, join)
 	err := c.follow(ctx, func(conn grpc.ClientConnInterface, heard func()) error {
-		m := member{client: c, join: join, handler: handler}
+		m := member{client: c, join: own, handler: handler}
 		return m.run(ctx, conn, heard)
 	})
 	if err == ctx.Err() {
@@ -74,7 +77,7 @@ type member struct {
 }
 
 func (m *member) run(ctx context.Context, conn grpc.ClientConnInterface, heard func()) (err error) {
-	m.call = startMemberCall(ctx, conn, m.join)
+	m.call = startMemberCall(ctx, conn, proto.CloneOf(m.join))
 	defer m.call.cancel()
 	isConnected := true
 	defer func() {
@@ -101,6 +104,7 @@ func (m *member) run(ctx context.Context, conn grpc.ClientConnInterface, heard f
 				return m.client.explain(ctx, m.call.err)
 			}
 			heard()
+			m.join.MustExist = true // a later join must not bring a deleted group back
 			if err := m.handle(ctx, response); err != nil {
 				return err
 			}

@@ -53,10 +53,6 @@ func Execute[S any](ctx context.Context, client *Client, aggregate Aggregate[S],
 			return command.unlessStored(ctx, client, Result{Version: f.version}, rejection)
 		}
 		result, err := command.append(ctx, client, AtVersion(f.version), events...)
-		if ReasonOf(err) == quipuv1.Reason_REASON_SUBJECT_ERASED {
-			// The erasure may have come after the command was first stored.
-			return command.unlessStored(ctx, client, result, err)
-		}
 		if _, lost := errors.AsType[*ConflictError](err); !lost || decisions == maxDecisions {
 			return result, err
 		}

@@ -3,7 +3,9 @@ package quipu
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"regexp"
 )
 
 // An EventType ties a type's name to the Go type of its JSON payload.
@@ -15,9 +17,16 @@ type EventType[T any] struct {
 	SchemaVersion uint32
 }
 
-// New makes an event with this payload.
+// replaced matches the escape that encoding/json writes for a byte that is not UTF-8. A real U+FFFD
+// it writes as it is.
+var replaced = regexp.MustCompile(`(^|[^\\])(\\\\)*\\ufffd`)
+
+// New makes an event with this payload. It refuses a string that is not UTF-8.
 func (t EventType[T]) New(payload T) (*NewEvent, error) {
 	data, err := json.Marshal(payload)
+	if err == nil && bytes.Contains(data, []byte(`\ufffd`)) && replaced.Match(data) {
+		err = errors.New("a string is not UTF-8")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("quipu: encoding %q: %w", t.Name, err)
 	}

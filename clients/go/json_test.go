@@ -34,3 +34,14 @@ func TestAStateThatJSONWouldChangeIsNoSnapshot(t *testing.T) {
 		t.Errorf("encoded as %s", data)
 	}
 }
+
+func TestAStringThatIsNotUTF8IsRefusedRatherThanAltered(t *testing.T) {
+	named := quipu.EventType[string]{Name: "Named"}
+	for text, isSound := range map[string]bool{
+		"caf\xe9": false, "\xed\xa0\x80": false, "\\\xff": false, "\uFFFD": true, `\ufffd`: true,
+	} {
+		if _, err := named.New(text); (err == nil) != isSound {
+			t.Errorf("%q gave %v", text, err)
+		}
+	}
+}

@@ -2,6 +2,8 @@ import json
 
 from driver import Failed, failing
 
+from harness import snapshots
+from harness.personal import policies, policy
 from harness.store import event
 
 
@@ -65,3 +67,21 @@ def test_a_snapshot_spares_the_fold(client, store):
     assert move(client, -101, **options)[0] == 102
     assert int(client.call("dropSnapshots", {"kind": "sum/1"})["dropped"]) >= 1
     assert move(client, 0, **options)[2] == 102
+
+
+def test_a_snapshot_that_does_not_decode_is_passed_over(client, store):
+    store.append("stock-1", [event("Moved", {"amount": 1})] * 3)
+    assert snapshots.save(store, snapshots.load(store, "stock-1"), "sum/1", data=b"no sum")
+    assert move(client, -3, snapshotKind="sum/1", snapshotEvery=50) == (4, False, 3)
+
+
+def test_a_stored_command_keeps_its_answer_though_its_events_would_now_be_refused(client, store):
+    assert move(client, 3, commandId="delivery")[:2] == (1, False)
+    store.erase("stock-1")
+    for subject, refusal in ("{stream}", "SUBJECT_ERASED"), ("{/id}", "POLICY_UNMET"):
+        rules = policies(policy("Moved", subject, ["/amount"]))
+        store.apply(rules, accept_clear=True, replace=True)
+        with failing(refusal):
+            move(client, 3, commandId="another")
+        for amount in (3, 4):
+            assert move(client, amount, commandId="delivery")[:2] == (1, True)

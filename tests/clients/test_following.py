@@ -110,3 +110,17 @@ def test_a_member_joins_again_after_a_reset_but_not_after_a_deletion(client, sto
     with failing("NOT_FOUND"):
         member.result()
     assert groups.list() == []
+
+
+def test_a_member_that_was_cut_off_does_not_bring_a_deleted_group_back(
+    open_client, name, store, server, groups
+):
+    proxy = Proxy(server.address)
+    store.append("cart-1", [event()])
+    member = open_client(name, proxy.address).start("consume", QUICK)
+    member.take(1)
+    proxy.freeze()
+    groups.delete()
+    with failing("NOT_FOUND"):
+        member.take(1)
+    assert groups.list() == []

@@ -51,3 +51,17 @@ def test_an_append_whose_outcome_is_unknown_is_stored_once(open_client, name, fa
     store.server.start()
     assert doubtful.result(AppendResponse).streams[0].version == 2
     assert positions(store.read()) == [1, 2]
+
+
+def test_a_command_without_an_id_is_no_duplicate_of_its_own_retry(open_client, name, faults):
+    store = faults.store
+    client = open_client(name, store.server.address)
+    client.call("execute", stream="stock-1", amount=1)
+    with faults.on("hold-sync"):
+        doubtful = client.start("execute", stream="stock-1", amount=1)
+        faults.wait_for_held_sync()
+        store.server.kill()
+    store.server.start()
+    done = doubtful.result()
+    assert (done["version"], done.get("duplicate", False)) == ("2", False)
+    assert positions(store.read()) == [1, 2]

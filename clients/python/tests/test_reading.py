@@ -83,20 +83,17 @@ def test_an_async_handler_can_fail_or_park_and_its_exception_is_logged(serve, ca
 
 
 def test_a_member_whose_status_was_masked_does_not_bring_a_deleted_group_back(serve):
-    joins = []
+    """grpc.aio reports INTERNAL in place of the server's status if an answer crosses that."""
 
     def consume(requests, context):
-        joins.append(next(requests))
-        code = grpc.StatusCode.INTERNAL if len(joins) == 1 else grpc.StatusCode.ALREADY_EXISTS
-        context.abort(code, "masked")
+        if next(requests).join.must_exist:
+            context.abort(grpc.StatusCode.NOT_FOUND, "no such group")
+        yield ConsumeResponse()
+        context.abort(grpc.StatusCode.INTERNAL, "masked")
 
-    def list_groups(request, context):
-        context.abort(grpc.StatusCode.NOT_FOUND, "no such group")
-
-    address = serve(Consume=consume, ListGroups=list_groups)
+    address = serve(Consume=consume)
     with quipu.Client(address) as client, pytest.raises(quipu.QuipuError, match="no such group"):
         client.consume("g", None, print, on_erasure=None)
-    assert len(joins) == 1
 
 
 def test_leaving_the_loop_cancels_the_read_in_both_clients(serve):

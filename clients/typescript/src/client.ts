@@ -82,7 +82,7 @@ export class Client {
     aggregate: Aggregate<State>,
     options: LoadOptions = {},
   ): Promise<Loaded<State>> {
-    const fold = new Fold(this, stream, aggregate);
+    const fold = new Fold(this, stream, aggregate, this.#onError);
     await fold.catchUp(options);
     return { state: fold.state, version: fold.version };
   }

@@ -24,7 +24,10 @@ export interface Aggregate<State> {
 }
 
 export type LoadOptions = CallOptions &
-  Init<Pick<ReadRequest, "toVersion" | "toPosition" | "recordedUntil">>;
+  Init<Pick<ReadRequest, "toVersion" | "toPosition" | "recordedUntil">> & {
+    /** How long to keep trying to reach the server. 30,000 by default. */
+    timeoutMs?: number;
+  };
 
 export interface Loaded<State> {
   state: State;
@@ -64,15 +67,30 @@ export class Fold<State> implements Loaded<State> {
     private readonly client: Client,
     private readonly stream: string,
     private readonly aggregate: Aggregate<State>,
+    private readonly onError: (error: unknown) => void,
   ) {
     // An empty name would read every stream.
     if (!stream) throw invalid("stream", "is required");
     this.state = aggregate.initial();
   }
 
-  async catchUp({ signal, ...bounds }: LoadOptions): Promise<void> {
+  async catchUp({ timeoutMs = DEFAULT_TIMEOUT_MS, ...options }: LoadOptions): Promise<void> {
+    const deadline = performance.now() + timeoutMs;
+    const backoff = new Backoff();
+    for (;;) {
+      try {
+        await this.#read(options, this.version === 0n);
+        return;
+      } catch (error) {
+        if (!isTransient(error) || performance.now() > deadline) throw error;
+      }
+      await backoff.pause(options.signal);
+    }
+  }
+
+  async #read(options: Omit<LoadOptions, "timeoutMs">, isFirst: boolean): Promise<void> {
+    const { signal, ...bounds } = options;
     const { stream, aggregate } = this;
-    const isFirst = this.version === 0n;
     const start = isFirst
       ? { snapshotKind: aggregate.snapshot?.kind }
       : { afterVersion: this.version };
@@ -80,7 +98,12 @@ export class Fold<State> implements Loaded<State> {
     for await (const response of this.client.readBatches(request, { signal })) {
       if (isFirst) this.#snapshotToken = response.snapshotToken;
       if (response.snapshot && aggregate.snapshot) {
-        this.state = aggregate.snapshot.decode(response.snapshot.data);
+        try {
+          this.state = aggregate.snapshot.decode(response.snapshot.data);
+        } catch (cause) {
+          this.onError(new Error("passing over a snapshot that does not decode", { cause }));
+          return this.#read(options, false);
+        }
         this.version = response.snapshot.version;
       }
       for (const event of response.events) {
@@ -110,9 +133,9 @@ export class Command<State> {
   ) {}
 
   async run(aggregate: Aggregate<State>, onError: (error: unknown) => void): Promise<Executed> {
-    const { signal, maxAttempts = 200 } = this.options;
-    const fold = new Fold(this.client, this.stream, aggregate);
-    await this.#catchUp(fold);
+    const { signal, timeoutMs, maxAttempts = 200 } = this.options;
+    const fold = new Fold(this.client, this.stream, aggregate, onError);
+    await fold.catchUp({ signal, timeoutMs });
     const saving = fold.saveIfDue(signal).catch((cause: unknown) => {
       if (!signal?.aborted) onError(new Error("a snapshot was not saved", { cause }));
     });
@@ -123,25 +146,10 @@ export class Command<State> {
         if (!(outcome instanceof ConflictError)) return outcome;
         if (attempt >= maxAttempts) throw outcome;
         await backoff.pause(signal);
-        await this.#catchUp(fold);
+        await fold.catchUp({ signal, timeoutMs });
       }
     } finally {
       await saving;
-    }
-  }
-
-  async #catchUp(fold: Fold<State>): Promise<void> {
-    const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = this.options;
-    const deadline = performance.now() + timeoutMs;
-    const backoff = new Backoff();
-    for (;;) {
-      try {
-        await fold.catchUp({ signal });
-        return;
-      } catch (error) {
-        if (!isTransient(error) || performance.now() > deadline) throw error;
-      }
-      await backoff.pause(signal);
     }
   }
 

@@ -156,7 +156,11 @@ export async function consume(
       if (lost && membership.hasUnconfirmed) throw lost.error;
       return;
     }
-    if (membership.hasJoined) backoff.reset();
+    if (membership.hasJoined) {
+      backoff.reset();
+      // A later join must not bring a deleted group back.
+      join = { ...join, mustExist: true };
+    }
     if (lost) {
       const { error } = lost;
       if (!isTransient(error) && !hasReason(error, Reason.GROUP_RESET)) throw error;

@@ -68,6 +68,11 @@ func (op *operation) run(ctx context.Context) (any, error) {
 		return client.ReleaseParked(ctx, parse[quipuv1.ReleaseParkedRequest](op))
 	case "deleteGroup":
 		return client.DeleteGroup(ctx, parse[quipuv1.DeleteGroupRequest](op))
+	case "backup":
+		return client.Backup(ctx, nil)
+	case "verify":
+		result, _, err := client.Verify(ctx, parse[quipuv1.VerifyRequest](op), nil)
+		return result, err
 	case "bench":
 		return op.measure(ctx, op.driver)
 	}

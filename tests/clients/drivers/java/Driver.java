@@ -32,6 +32,7 @@ import quipu.v1.ReadRequest;
 import quipu.v1.ReleaseParkedRequest;
 import quipu.v1.ResetGroupRequest;
 import quipu.v1.SubscribeRequest;
+import quipu.v1.VerifyRequest;
 
 /** Speaks the protocol of tests/clients/README.md. */
 public final class Driver {
@@ -109,6 +110,8 @@ public final class Driver {
         quipu.deleteGroup(op.request(DeleteGroupRequest.getDefaultInstance()).getGroup());
         yield Map.of();
       }
+      case "backup" -> quipu.backup(progress -> {});
+      case "verify" -> quipu.verify(op.request(VerifyRequest.getDefaultInstance()), progress -> {});
       case "bench" -> Bench.run(quipu, address, op);
       default -> throw new IllegalArgumentException("unknown operation " + op.text("op"));
     };

@@ -30,6 +30,8 @@ CALLS: dict[str, tuple[str, type[Message], str]] = {
     "resetGroup": ("reset_group", groups_pb2.ResetGroupRequest, "position"),
     "releaseParked": ("release_parked", groups_pb2.ReleaseParkedRequest, "released"),
     "deleteGroup": ("delete_group", groups_pb2.DeleteGroupRequest, ""),
+    "backup": ("backup", admin_pb2.BackupRequest, ""),
+    "verify": ("verify", admin_pb2.VerifyRequest, ""),
 }
 
 _output = threading.Lock()

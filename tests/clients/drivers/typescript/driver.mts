@@ -78,6 +78,12 @@ async function execute({ stream, amount, commandId, snapshotKind, snapshotEvery 
   };
 }
 
+async function lastOf<Response>(responses: AsyncIterable<Response>) {
+  let last: Response | undefined;
+  for await (const response of responses) last = response;
+  return last;
+}
+
 const operations: Record<string, Operation> = {
   append({ request }) {
     const { streams, ...options } = api.AppendRequest.fromJSON(request);
@@ -129,6 +135,9 @@ const operations: Record<string, Operation> = {
   resetGroup: ({ request }) => client.resetGroup(api.ResetGroupRequest.fromJSON(request)),
   releaseParked: ({ request }) => client.releaseParked(api.ReleaseParkedRequest.fromJSON(request)),
   deleteGroup: ({ request }) => client.deleteGroup(api.DeleteGroupRequest.fromJSON(request)),
+  backup: async () => (await lastOf(client.backup()))?.generation,
+  verify: async ({ request }) =>
+    (await lastOf(client.verify(api.VerifyRequest.fromJSON(request))))?.result,
   bench: (line) => bench(client, address, line),
 };
 

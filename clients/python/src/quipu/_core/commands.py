@@ -1,7 +1,7 @@
 """Load, fold, decide, append."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -39,6 +39,8 @@ class Aggregate(Generic[S]):
     initial: Callable[[], S]
     evolve: Callable[[S, Event], S]
     snapshots: Snapshots[S] | None = None
+    max_versions: Mapping[str, int] | None = None
+    """By type, the highest schema version that `evolve` knows."""
 
 
 @dataclass(frozen=True)
@@ -89,12 +91,15 @@ class Fold(Generic[S]):
             await self._connection.runtime.sleep(pause)
             failures += 1
 
-    async def _read(self, to_version: int | None) -> None:
+    async def _read(self, to_version: int | None, *, from_snapshot: bool = True) -> None:
         snapshots, evolve = self._aggregate.snapshots, self._aggregate.evolve
         request = ReadRequest(
-            **selected(self.stream), after_version=self.version, to_version=to_version
+            **selected(self.stream),
+            after_version=self.version,
+            to_version=to_version,
+            max_versions=self._aggregate.max_versions,
         )
-        if snapshots and self.version == 0:
+        if snapshots and from_snapshot and self.version == 0:
             request.snapshot_kind = snapshots.kind
         async with aclosing(
             self._connection.responses(rpcs.READ, request, self.time_left)
@@ -103,7 +108,11 @@ class Fold(Generic[S]):
                 if request.snapshot_kind:
                     self._token = response.snapshot_token
                 if snapshots and response.HasField("snapshot"):
-                    self.state = snapshots.decode(response.snapshot.data)
+                    try:
+                        self.state = snapshots.decode(response.snapshot.data)
+                    except Exception as error:
+                        log.warning("passing over the snapshot of %r: %s", self.stream, error)
+                        return await self._read(to_version, from_snapshot=False)
                     self.version = self._snapshot_version = response.snapshot.version
                 for events in sound(response.events):
                     for event in events:
@@ -179,7 +188,9 @@ class Command(Generic[S]):
             if not (version := self._version_in(error.first_answer)):
                 raise  # The id is that of a command on another stream.
             return Executed(version, error.first_answer.last_position, duplicate=True)
-        return Executed(self._version_in(answer), answer.last_position, answer.duplicate)
+        # Without an id, a duplicate is only this run's own retry.
+        duplicate = answer.duplicate and bool(self.id)
+        return Executed(self._version_in(answer), answer.last_position, duplicate)
 
     def _version_in(self, answer: AppendResponse) -> int:
         return next((each.version for each in answer.streams if each.stream == self.fold.stream), 0)

@@ -92,7 +92,8 @@ class Feed(Generic[R]):
 
     async def recover(self, error: QuipuError) -> None:
         """Gets ready for another call, after a pause that a stop cuts short."""
-        log.info("%s will be called again: %s", self._rpc.name, error)
+        if self._failures == 0:
+            log.warning("%s will be called again: %s", self._rpc.name, error)
         self._hang_up()
         if self._silent:
             # The connection may be dead. Other calls share it, so leave it to keepalive to judge.

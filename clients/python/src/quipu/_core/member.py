@@ -2,11 +2,8 @@
 
 import inspect
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
-
-import grpc
 
 from quipu._core import rpcs
 from quipu._core.connection import Connection
@@ -16,13 +13,12 @@ from quipu._core.runtime import Mailbox, Requests
 from quipu.errors import QuipuError, UnavailableError
 from quipu.v1.event_pb2 import Erasure, Event
 from quipu.v1.failure_pb2 import Reason
-from quipu.v1.groups_pb2 import ConsumeRequest, ConsumeResponse, Join, ListGroupsRequest
+from quipu.v1.groups_pb2 import ConsumeRequest, ConsumeResponse, Join
 
 # A field of ConsumeRequest, and a position to add to it.
 _Field = Literal["acks", "fails", "parks", "erasure_acks", "leave"]
 _Outbox = Mailbox[tuple[_Field, int]]
 _LEAVE: tuple[_Field, int] = ("leave", 0)
-_LOOK_SECONDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +62,9 @@ class Member:
                 finally:
                     outbox.put(_LEAVE)
                 if error:
-                    await self._raise_if_lasting(error)
+                    reset = error.failure.reason == Reason.REASON_GROUP_RESET
+                    if not reset and not isinstance(error, UnavailableError):
+                        raise error
                     await feed.recover(error)
 
     async def _serve(self, feed: Feed[ConsumeResponse], outbox: _Outbox) -> QuipuError | None:
@@ -81,24 +79,12 @@ class Member:
                     return error
                 if response is None:
                     return None
-                joined = True
+                # A later join must not bring a deleted group back.
+                joined = self.join.must_exist = True
                 await self._handle(response, feed, outbox)
         finally:
             if joined:
                 await self._leave(feed, outbox)
-
-    async def _raise_if_lasting(self, error: QuipuError) -> None:
-        if error.failure.reason == Reason.REASON_GROUP_RESET:
-            return
-        if not isinstance(error, UnavailableError):
-            raise error
-        if error.code is grpc.StatusCode.INTERNAL:
-            # grpc.aio puts this in place of the server's status if an answer crosses it. A join
-            # would bring a deleted group back, so look first: this raises if it is gone.
-            request = ListGroupsRequest(group=self.join.group, parked_limit=1)
-            with suppress(UnavailableError):
-                async for _ in self.connection.responses(rpcs.LIST_GROUPS, request, _LOOK_SECONDS):
-                    pass
 
     async def _leave(self, feed: Feed[ConsumeResponse], outbox: _Outbox) -> None:
         outbox.put(_LEAVE)

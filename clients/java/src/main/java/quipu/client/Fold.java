@@ -6,6 +6,7 @@ import quipu.v1.Event;
 import quipu.v1.EventStoreGrpc;
 import quipu.v1.ReadRequest;
 import quipu.v1.SaveSnapshotRequest;
+import quipu.v1.Snapshot;
 
 /** One stream's state, which can be brought up to date. Not thread-safe. */
 final class Fold<S, E> {
@@ -29,7 +30,7 @@ final class Fold<S, E> {
     Deadline deadline = connection.deadline();
     for (Backoff backoff = Backoff.forOutage(); ; backoff.sleep()) {
       try {
-        readOn();
+        readOn(version == 0 && aggregate.snapshots().isPresent());
         return new Loaded<>(state, version);
       } catch (QuipuException e) {
         if (!e.isTransient() || deadline.isExpired() || connection.isAbandoned()) {
@@ -39,32 +40,42 @@ final class Fold<S, E> {
     }
   }
 
-  private void readOn() {
+  private void readOn(boolean fromSnapshot) {
     var request =
         ReadRequest.newBuilder()
             .setStream(stream)
             .setAfterVersion(version)
             .putAllMaxVersions(aggregate.codec().maxVersions());
-    boolean fromSnapshot = version == 0 && aggregate.snapshots().isPresent();
     if (fromSnapshot) {
       request.setSnapshotKind(snapshots().kind());
     }
     try (var read = new Read(connection.stream(EventStoreGrpc.getReadMethod(), request.build()))) {
       if (fromSnapshot) {
         snapshotToken = read.snapshotToken();
-        read.snapshot()
-            .ifPresent(
-                snapshot -> {
-                  state = snapshots().decode().apply(snapshot.getData());
-                  snapshotVersion = snapshot.getVersion();
-                  version = snapshotVersion;
-                });
+        if (!read.snapshot().map(this::restore).orElse(true)) {
+          readOn(false);
+          return;
+        }
       }
       for (Event event : read) {
         state = aggregate.evolve().apply(state, aggregate.codec().decode(event));
         version = event.getVersion();
       }
     }
+  }
+
+  /** Returns false if the snapshot does not decode. */
+  private boolean restore(Snapshot snapshot) {
+    try {
+      state = snapshots().decode().apply(snapshot.getData());
+    } catch (RuntimeException e) {
+      Connection.LOG.log(
+          Level.WARNING, "Passing over a snapshot of the kind " + snapshots().kind(), e);
+      return false;
+    }
+    snapshotVersion = snapshot.getVersion();
+    version = snapshotVersion;
+    return true;
   }
 
   /** Saves a snapshot if one is due at {@code streamVersion}. A failure is only logged. */
@@ -75,7 +86,7 @@ final class Fold<S, E> {
     try {
       // The command's events are read back, as the server may upcast them.
       if (version < streamVersion) {
-        readOn();
+        readOn(false);
       }
       var request =
           SaveSnapshotRequest.newBuilder()

@@ -23,6 +23,7 @@ public final class GroupMember implements AutoCloseable {
   private final String group;
   private final GroupHandler handler;
   private final Feed<ConsumeRequest, ConsumeResponse> feed;
+  private final ConsumeRequest rejoining;
   private final Answers answers;
   private final Thread thread;
   private final AtomicReference<QuipuException> unreported = new AtomicReference<>();
@@ -33,6 +34,8 @@ public final class GroupMember implements AutoCloseable {
     group = join.getGroup();
     this.handler = handler;
     var opening = ConsumeRequest.newBuilder().setJoin(join).build();
+    // A later join must not bring a deleted group back.
+    rejoining = ConsumeRequest.newBuilder().setJoin(join.toBuilder().setMustExist(true)).build();
     feed = new Feed<>(connection, GroupsGrpc.getConsumeMethod(), opening, join.getHeartbeatMs());
     answers = new Answers(feed::send);
     thread = new Thread(() -> run(onEnd), "quipu-group-" + group);
@@ -92,6 +95,7 @@ public final class GroupMember implements AutoCloseable {
   private void run(Consumer<GroupMember> onEnd) {
     try {
       for (ConsumeResponse response = feed.next(); response != null; response = feed.next()) {
+        feed.resumeWith(rejoining);
         setHandling(true);
         try {
           handle(response);
