@@ -33,7 +33,7 @@ type PrivacyClient interface {
 	// their sealed values, and new ones are refused. It is safe to repeat.
 	Erase(ctx context.Context, in *EraseRequest, opts ...grpc.CallOption) (*EraseResponse, error)
 	// Reads every event that has values sealed for a subject, with other subjects' values withheld.
-	// It first records the subject and the caller in the stream "$exports".
+	// It first records the subject and the caller in the store's own stream of exports.
 	ExportSubject(ctx context.Context, in *ExportSubjectRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportSubjectResponse], error)
 }
 
@@ -84,7 +84,7 @@ type PrivacyServer interface {
 	// their sealed values, and new ones are refused. It is safe to repeat.
 	Erase(context.Context, *EraseRequest) (*EraseResponse, error)
 	// Reads every event that has values sealed for a subject, with other subjects' values withheld.
-	// It first records the subject and the caller in the stream "$exports".
+	// It first records the subject and the caller in the store's own stream of exports.
 	ExportSubject(*ExportSubjectRequest, grpc.ServerStreamingServer[ExportSubjectResponse]) error
 	mustEmbedUnimplementedPrivacyServer()
 }

@@ -61,7 +61,7 @@ class PrivacyServicer:
 
     def ExportSubject(self, request, context):
         """Reads every event that has values sealed for a subject, with other subjects' values withheld.
-        It first records the subject and the caller in the stream "$exports".
+        It first records the subject and the caller in the store's own stream of exports.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

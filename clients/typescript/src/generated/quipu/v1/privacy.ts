@@ -567,7 +567,7 @@ export const PrivacyService = {
   },
   /**
    * Reads every event that has values sealed for a subject, with other subjects' values withheld.
-   * It first records the subject and the caller in the stream "$exports".
+   * It first records the subject and the caller in the store's own stream of exports.
    */
   exportSubject: {
     path: "/quipu.v1.Privacy/ExportSubject" as const,
@@ -589,7 +589,7 @@ export interface PrivacyServer extends UntypedServiceImplementation {
   erase: handleUnaryCall<EraseRequest, EraseResponse>;
   /**
    * Reads every event that has values sealed for a subject, with other subjects' values withheld.
-   * It first records the subject and the caller in the stream "$exports".
+   * It first records the subject and the caller in the store's own stream of exports.
    */
   exportSubject: handleServerStreamingCall<ExportSubjectRequest, ExportSubjectResponse>;
 }
@@ -616,7 +616,7 @@ export interface PrivacyClient extends Client {
   ): ClientUnaryCall;
   /**
    * Reads every event that has values sealed for a subject, with other subjects' values withheld.
-   * It first records the subject and the caller in the stream "$exports".
+   * It first records the subject and the caller in the store's own stream of exports.
    */
   exportSubject(
     request: ExportSubjectRequest,

@@ -157,7 +157,7 @@ public final class PrivacyGrpc {
     /**
      * <pre>
      * Reads every event that has values sealed for a subject, with other subjects' values withheld.
-     * It first records the subject and the caller in the stream "$exports".
+     * It first records the subject and the caller in the store's own stream of exports.
      * </pre>
      */
     default void exportSubject(quipu.v1.ExportSubjectRequest request,
@@ -214,7 +214,7 @@ public final class PrivacyGrpc {
     /**
      * <pre>
      * Reads every event that has values sealed for a subject, with other subjects' values withheld.
-     * It first records the subject and the caller in the stream "$exports".
+     * It first records the subject and the caller in the store's own stream of exports.
      * </pre>
      */
     public void exportSubject(quipu.v1.ExportSubjectRequest request,
@@ -257,7 +257,7 @@ public final class PrivacyGrpc {
     /**
      * <pre>
      * Reads every event that has values sealed for a subject, with other subjects' values withheld.
-     * It first records the subject and the caller in the stream "$exports".
+     * It first records the subject and the caller in the store's own stream of exports.
      * </pre>
      */
     @io.grpc.ExperimentalApi("https://github.com/grpc/grpc-java/issues/10918")
@@ -301,7 +301,7 @@ public final class PrivacyGrpc {
     /**
      * <pre>
      * Reads every event that has values sealed for a subject, with other subjects' values withheld.
-     * It first records the subject and the caller in the stream "$exports".
+     * It first records the subject and the caller in the store's own stream of exports.
      * </pre>
      */
     public java.util.Iterator<quipu.v1.ExportSubjectResponse> exportSubject(
