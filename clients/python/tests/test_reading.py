@@ -96,6 +96,15 @@ def test_a_member_whose_status_was_masked_does_not_bring_a_deleted_group_back(se
         client.consume("g", None, print, on_erasure=None)
 
 
+def test_a_load_asks_for_the_versions_that_its_fold_knows(serve):
+    def read(request, context):
+        yield ReadResponse(events=[quipu.Event(schema_version=request.max_versions["Moved"])])
+
+    latest = quipu.Aggregate(int, lambda _, event: event.schema_version, max_versions={"Moved": 2})
+    with quipu.Client(serve(Read=read)) as client:
+        assert client.load("stock-1", latest).state == 2
+
+
 def test_leaving_the_loop_cancels_the_read_in_both_clients(serve):
     cancelled = threading.Semaphore(0)
 
