@@ -12,6 +12,11 @@ enum {
     SECOND_NS = 1000 * 1000 * 1000
 };
 
+/* Files that keep changing are taken as they are at this look, or no revocation would count. */
+enum {
+    MAX_UNSETTLED_LOOKS = 3
+};
+
 struct reloader {
     struct reloading reloading;
     struct buffer taken;
@@ -34,12 +39,15 @@ static void *run(void *context)
     struct reloading reloading = reloader->reloading;
     struct buffer before = {0};
     buffer_add(&before, buffer_span(&reloader->taken));
-    while (!stops_after_pause(reloader)) {
+    for (int unsettled_looks = 0; !stops_after_pause(reloader);) {
         struct buffer now = {0};
         reloading.look(reloading.context, &now);
         struct span state = buffer_span(&now);
-        if (span_equals(state, buffer_span(&before)) &&
-            !span_equals(state, buffer_span(&reloader->taken))) {
+        if (span_equals(state, buffer_span(&reloader->taken))) {
+            unsettled_looks = 0;
+        } else if (span_equals(state, buffer_span(&before)) ||
+                   ++unsettled_looks == MAX_UNSETTLED_LOOKS) {
+            unsettled_looks = 0;
             reloader->taken.size = 0;
             buffer_add(&reloader->taken, state);
             reloading.take(reloading.context);

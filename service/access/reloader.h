@@ -1,6 +1,6 @@
 /* A thread that notices when some files have changed. It goes by what they hold, so it does not
- * matter how they were replaced; and it waits until they stand still, so it takes no half-written
- * file for a new one. */
+ * matter how they were replaced; and it gives them a moment to stand still, so it takes no
+ * half-written file for a new one. */
 #pragma once
 
 #include "base/buffer.h"
