@@ -72,18 +72,27 @@ static bool starts_stream(const Quipu__V1__AppendResponse *answer, const struct 
            !span_is(entry->stream, answer->streams[answer->n_streams - 1]->stream);
 }
 
-static enum status compare(struct cursor *cursor, struct sent_events *sent, struct arena *arena,
-                           Quipu__V1__AppendResponse *answer, bool *same, struct error *error)
+struct verdict {
+    bool is_same;
+    bool is_foreign; /* it touched a stream that the caller may know nothing of */
+};
+
+static enum status compare(struct cursor *cursor, const struct caller *caller,
+                           struct sent_events *sent, struct arena *arena,
+                           Quipu__V1__AppendResponse *answer, struct verdict *verdict,
+                           struct error *error)
 {
+    *verdict = (struct verdict){.is_same = true};
     while (!cursor_is_done(cursor)) {
         const struct view *view;
         TRY(cursor_next(cursor, &view, error));
         if (view == NULL)
             continue;
-        *same = *same && next_sent_equals(sent, view);
+        verdict->is_same = verdict->is_same && next_sent_equals(sent, view);
+        verdict->is_foreign |= !permits_version(caller, view->entry->stream);
         if (starts_stream(answer, view->entry)) {
-            if (!*same && answer->n_streams >= STREAMS_IN_A_FAILURE)
-                break;
+            if (!verdict->is_same && answer->n_streams >= STREAMS_IN_A_FAILURE)
+                continue;
             Quipu__V1__StreamVersion *stream =
                 message_new(&quipu__v1__stream_version__descriptor, arena);
             stream->stream = arena_text(arena, view->entry->stream);
@@ -91,7 +100,8 @@ static enum status compare(struct cursor *cursor, struct sent_events *sent, stru
         }
         answer->streams[answer->n_streams - 1]->version = view->entry->version;
     }
-    *same = *same && !has_sent_event(sent) && answer->n_streams > 0;
+    verdict->is_same = verdict->is_same && !has_sent_event(sent) && answer->n_streams > 0;
+    verdict->is_foreign |= answer->n_streams == 0 && !caller_reads_all(caller);
     return STATUS_OK;
 }
 
@@ -103,14 +113,6 @@ static bool may_unseal(const struct caller *caller, const Quipu__V1__AppendReque
             !caller_may(caller, RIGHT_READ, span_text(request->streams[i]->stream)))
             return false;
     return caller_has(caller, RIGHT_UNSEAL);
-}
-
-static bool may_learn(const struct caller *caller, const Quipu__V1__AppendResponse *answer)
-{
-    for (size_t i = 0; i < answer->n_streams; i++)
-        if (!permits_version(caller, span_text(answer->streams[i]->stream)))
-            return false;
-    return answer->n_streams > 0 || caller_reads_all(caller);
 }
 
 enum status repeat_compare(struct store *store, const struct caller *caller,
@@ -127,15 +129,15 @@ enum status repeat_compare(struct store *store, const struct caller *caller,
     cursor.shape =
         (struct shape){.audience.withhold = !may_unseal(caller, request), .is_raw = true};
     struct sent_events sent = {.request = request};
-    bool same = true;
-    enum status status = compare(&cursor, &sent, arena, answer, &same, error);
+    struct verdict verdict;
+    enum status status = compare(&cursor, caller, &sent, arena, answer, &verdict, error);
     cursor_rest(&cursor);
-    if (status != STATUS_OK || same)
+    if (status != STATUS_OK || verdict.is_same)
         return status;
 
     if (answer->n_streams > STREAMS_IN_A_FAILURE)
         answer->n_streams = STREAMS_IN_A_FAILURE;
-    if (!may_learn(caller, answer)) {
+    if (verdict.is_foreign) {
         answer->first_position = 0;
         return error_set(error, STATUS_KEY_REUSED,
                          "the idempotency key \"%s\" was used for other events",

@@ -115,9 +115,11 @@ def test_a_condition_that_could_match_other_events_is_refused_not_narrowed(guard
 def test_a_key_tells_nothing_of_an_append_in_another_category(root, limited):
     root.append("payroll-1", [event()], key="theirs")
     root.send(request(part("order-1", [event()]), part("payroll-1", [event()]), key="both"))
+    many = [f"order-{number}" for number in range(9)]
+    root.send(request(*(part(name, [event()]) for name in [*many, "payroll-1"]), key="last"))
     with refused("FORBIDDEN"):
         limited.append("payroll-1", [event()], key="theirs")
-    for key in ("theirs", "both"):
+    for key in ("theirs", "both", "last"):
         with refused("KEY_REUSED") as failure:
             limited.append("order-1", [event()], key=key)
         assert not failure.HasField("first_answer")
