@@ -271,9 +271,10 @@ static void expel(struct call *call)
 
 void call_check_pass(struct call *call)
 {
-    /* A unary call that is being worked on may have had its effect, so it gets its answer. */
-    if (call->ending || call->objection != NULL ||
-        (call_is_suspended(call) && call->method->kind == METHOD_UNARY))
+    /* A unary call that is being worked on may have had its effect, so it gets its answer. A stream
+     * that is ending is not spared, as it lasts until its client reads. */
+    if (call->objection != NULL || call->method == NULL ||
+        (call->method->kind == METHOD_UNARY && (call->ending || call_is_suspended(call))))
         return;
     call->objection = gate_objection(call_service(call)->gate, &call->pass);
     if (call->objection != NULL && !call_is_suspended(call))
@@ -283,11 +284,13 @@ void call_check_pass(struct call *call)
 void call_on_timer(struct call *call)
 {
     /* A client that reads nothing would keep its call, and all that it holds of a group. */
-    if (call->objection != NULL && call->failure != NULL)
-        grpc_call_cancel_with_status(call->grpc, (grpc_status_code)call->failure->code,
-                                     call->objection->message, NULL);
-    else
+    if (call->objection != NULL && !call_is_suspended(call)) {
+        const Quipu__V1__Failure *failure = failure_of(call->objection, &call->arena);
+        grpc_call_cancel_with_status(call->grpc, (grpc_status_code)failure->code, failure->message,
+                                     NULL);
+    } else {
         call_notify(call);
+    }
 }
 
 /* Other threads. An empty batch is how they reach the loop: it completes at once, on the call's

@@ -1,6 +1,7 @@
 """The tokens file: its command, its spellings, and what a running server does when it changes."""
 
 import stat
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -166,6 +167,23 @@ def test_the_idle_calls_of_a_revoked_or_narrowed_token_end(guarded, old, new, re
     assert len(Groups(guarded.root).join(**selection).work(2)) == 2
 
 
+def test_a_revocation_counts_while_the_file_keeps_changing(guarded, tmp_path):
+    caller = guarded.caller("read", name="leaked")
+    text = guarded.tokens.path.read_text().replace("leaked ", "# leaked ")
+    draft = tmp_path / "draft"
+    reloads = guarded.server.output.count("reloaded the tokens")
+
+    def has_reloaded_after_another_change():
+        draft.touch(mode=0o600)
+        draft.write_text(f"{text}# {time.monotonic_ns()}\n")
+        draft.replace(guarded.tokens.path)
+        return guarded.server.output.count("reloaded the tokens") > reloads
+
+    wait_until(has_reloaded_after_another_change)
+    with refused("UNAUTHENTICATED"):
+        caller.read()
+
+
 def test_a_widened_tokens_calls_go_on_as_they_began(guarded):
     reader = guarded.caller("read", "order")
     subscription = reader.subscribe()
@@ -176,14 +194,18 @@ def test_a_widened_tokens_calls_go_on_as_they_began(guarded):
     assert len(reader.read()) == 2
 
 
-def test_a_revoked_member_that_reads_nothing_loses_its_events(guarded):
+@pytest.mark.parametrize("is_leaving", [False, True])
+def test_a_revoked_member_that_reads_nothing_loses_its_events(guarded, is_leaving):
     fill(guarded.root, lanes(3), lambda: blob(MIB))
     guarded.caller("read", name="stalled")
     channel = connect(guarded.server.address, **{"http2.bdp_probe": 0})
     header = f"Bearer {guarded.tokens.secrets['stalled']}"
     member = Groups(Store(guarded.server, WithHeader(channel, header))).join()
     wait_until(lambda: Groups(guarded.root).describe().members[0].unanswered > 1)
+    if is_leaving:
+        member.stop_sending()
     guarded.tokens.revoke("stalled")
+    wait_until(lambda: guarded.root.info().open_calls == 1)
     assert len(Groups(guarded.root).join().work(3)) == 3
     assert len(Groups(guarded.root).describe().members) <= 1
     member.cancel()

@@ -90,8 +90,11 @@ class Member(Responses):
         for _ in self:
             pass
 
-    def leave(self):
+    def stop_sending(self):
         self._requests.put(None)
+
+    def leave(self):
+        self.stop_sending()
         self.read_to_end()
 
 
