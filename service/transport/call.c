@@ -16,8 +16,10 @@ enum {
     REQUEST_MAX_BYTES = 4 * 1024 * 1024
 };
 
+/* Health takes no token, so it must not be able to use up the room for all calls. */
 enum {
-    MAX_OPEN_CALLS = 20000
+    MAX_OPEN_CALLS = 20000,
+    MAX_OPEN_HEALTH_CALLS = 2000
 };
 
 /* How long a client whose token no longer holds has to read what was sent, and so learn why. */
@@ -255,9 +257,14 @@ static struct span authorization_of(const struct call *call)
     return (struct span){0};
 }
 
+static bool is_health(const struct call *call)
+{
+    return call->method != NULL && call->method->needs == NO_TOKEN;
+}
+
 static enum status admit(struct call *call, struct error *error)
 {
-    if (call->method->needs == NO_TOKEN)
+    if (is_health(call))
         return STATUS_OK;
     return gate_admit(call_service(call)->gate, authorization_of(call), call->method->needs,
                       &call->pass, error);
@@ -398,17 +405,17 @@ void call_begin(struct call *call)
     call->began_us = monotonic_us();
     uint32_t open_calls = ++service->open_calls;
     call->method = find_method(service, call->details.method);
+    uint32_t health_calls = is_health(call) ? ++service->open_health_calls : 0;
     struct error refusal;
     if (call->method == NULL) {
         call_fail(call, &(struct error){.status = STATUS_UNKNOWN_METHOD,
                                         .message = "the server has no such method"});
     } else if (admit(call, &refusal) != STATUS_OK) {
         call_fail(call, &refusal);
-    } else if (service->store == NULL &&
-               !span_starts_with(span_text(call->method->path), span_text("/grpc.health."))) {
+    } else if (service->store == NULL && !is_health(call)) {
         call_fail(call, &(struct error){.status = STATUS_UNAVAILABLE,
                                         .message = "the server is starting"});
-    } else if (open_calls > MAX_OPEN_CALLS) {
+    } else if (open_calls > MAX_OPEN_CALLS || health_calls > MAX_OPEN_HEALTH_CALLS) {
         call_fail(call, &(struct error){.status = STATUS_OVERLOADED,
                                         .message = "too many calls are open; try again shortly"});
     } else if (call->method->kind != METHOD_UNARY) {
@@ -439,6 +446,8 @@ void call_free_if_done(struct call *call)
     bool was_accepted = call->grpc != NULL;
     if (was_accepted) {
         counters_note_call(call->method, final_code(call), call->began_us);
+        if (is_health(call))
+            service->open_health_calls--;
         DL_DELETE(call->loop->calls, call);
         grpc_call_unref(call->grpc);
     }

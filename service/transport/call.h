@@ -46,6 +46,7 @@ struct service {
     size_t method_count;
     struct instant started_at;
     _Atomic uint32_t open_calls;
+    _Atomic uint32_t open_health_calls; /* among those */
 };
 
 /* Any thread. */

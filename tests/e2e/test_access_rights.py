@@ -6,6 +6,8 @@ import queue
 
 import pytest
 from google.protobuf import descriptor_pool
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from harness import snapshots
 from harness.access import RIGHTS, WithHeader
@@ -196,3 +198,16 @@ def test_a_request_that_is_held_back_until_after_a_revocation_is_refused(guarded
     with refused("UNAUTHENTICATED"), typed_errors():
         next(call)
     assert guarded.root.read() == []
+
+
+def test_calls_without_a_token_cannot_use_up_the_room_for_calls(guarded):
+    health = HealthStub(guarded.server.channel)
+    watches = [health.Watch(HealthCheckRequest()) for _ in range(2000)]
+    wait_until(lambda: guarded.root.info().open_calls > len(watches))
+    with refused("OVERLOADED"), typed_errors():
+        next(health.Watch(HealthCheckRequest()))
+    assert guarded.root.append("cart-1", [event()]).last_position == 1
+    for watch in watches:
+        watch.cancel()
+    wait_until(lambda: guarded.root.info().open_calls == 1)
+    assert health.Check(HealthCheckRequest()).status == HealthCheckResponse.SERVING
