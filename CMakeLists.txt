@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(quipu VERSION 0.1.0 LANGUAGES C)
 
 option(QUIPU_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(QUIPU_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(QUIPU_BUILD_TESTS "Build the unit tests and the tests' tools" OFF)
 option(QUIPU_BUILD_BENCH "Build the benchmark driver" OFF)
 
@@ -17,14 +18,17 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_definitions(_GNU_SOURCE QUIPU_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
                     -Wvla -Werror -fstack-protector-strong)
-if(NOT QUIPU_SANITIZE)
-  # The hot paths are many small functions in many files.
-  include(CheckIPOSupported)
-  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
-else()
+if(QUIPU_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+elseif(QUIPU_SANITIZE_THREADS)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+else()
+  # The hot paths are many small functions in many files.
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/report.h"
+#include "base/thread.h"
 #include "service/counters.h"
 #include "service/transport/loop.h"
 
@@ -38,7 +39,9 @@ static struct span slice_span(const grpc_slice *slice)
 static void start_batch(struct call *call, const grpc_op *ops, size_t count,
                         struct operation *operation)
 {
-    grpc_call_error outcome = grpc_call_start_batch(call->grpc, ops, count, operation, NULL);
+    grpc_call *grpc = call->grpc;
+    THREAD_GIVES(operation);
+    grpc_call_error outcome = grpc_call_start_batch(grpc, ops, count, operation, NULL);
     if (outcome != GRPC_CALL_OK) {
         report(REPORT_ERROR, "gRPC refused a batch: %s", grpc_call_error_to_string(outcome));
         abort();

@@ -117,6 +117,7 @@ static void *run(void *context)
         if (event.type != GRPC_OP_COMPLETE)
             continue;
         struct operation *operation = event.tag;
+        THREAD_TAKES(operation);
         struct call *call = operation->call;
         if (operation != &call->woken)
             call->under_way--;
