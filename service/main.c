@@ -43,6 +43,13 @@ static sigset_t prepare_to_serve(void)
     return stop_signals;
 }
 
+/* Each thread's heap would otherwise stay at its own peak, and their sum would creep upwards. */
+static void trim_heaps_until(const sigset_t *stop_signals)
+{
+    while (sigtimedwait(stop_signals, NULL, &(struct timespec){.tv_sec = 10}) < 0)
+        malloc_trim(0);
+}
+
 /* The ports are open while the store recovers, so that health can say "not serving". */
 static enum status serve_until_signal(struct service *service, struct http *http,
                                       const struct options *options,
@@ -66,8 +73,7 @@ static enum status serve_until_signal(struct service *service, struct http *http
     address_format(&address, text);
     printf("listening on %s\n", text);
     fflush(stdout);
-    int signal_number;
-    sigwait(stop_signals, &signal_number);
+    trim_heaps_until(stop_signals);
     report(REPORT_INFO, "stopping");
     http_set_store(http, NULL);
     server_stop(server);
