@@ -13,11 +13,13 @@ static const size_t SHARES[BUDGET_USE_COUNT] = {
 };
 
 enum {
+    LARGE_REQUEST_BYTES = 8 * 1024,
     SMALL_RESPONSE_BYTES = 4 * 1024,
     LARGE_RESPONSE_BYTES = 64 * 1024
 };
 
 static size_t total_bytes = (size_t)512 * 1024 * 1024;
+static _Atomic size_t request_bytes;
 static _Atomic size_t held_bytes;
 
 void budget_set(size_t bytes)
@@ -33,6 +35,24 @@ size_t budget_total_bytes(void)
 size_t budget_bytes(enum budget_use use)
 {
     return (total_bytes - FIXED_BYTES) / ALL_SHARES * SHARES[use];
+}
+
+enum status budget_admit_request(size_t *counted, size_t size, struct error *error)
+{
+    if (size < LARGE_REQUEST_BYTES || size <= *counted)
+        return STATUS_OK;
+    if (request_bytes >= budget_bytes(BUDGET_REQUESTS))
+        return error_set(error, STATUS_OVERLOADED,
+                         "too many large requests are under way; try again shortly");
+    request_bytes += size - *counted;
+    *counted = size;
+    return STATUS_OK;
+}
+
+void budget_release_request(size_t counted)
+{
+    if (counted > 0)
+        request_bytes -= counted;
 }
 
 void budget_hold_response(size_t size)

@@ -12,7 +12,7 @@ enum budget_use {
     BUDGET_BLOCK_CACHE,
     BUDGET_MEMTABLES,
     BUDGET_WRITE_QUEUE,
-    BUDGET_REQUESTS,  /* while they arrive */
+    BUDGET_REQUESTS,  /* while they arrive, and as much again until their calls end */
     BUDGET_RESPONSES, /* until their clients take them */
     BUDGET_USE_COUNT
 };
@@ -21,6 +21,11 @@ enum budget_use {
 void budget_set(size_t bytes);
 size_t budget_total_bytes(void);
 size_t budget_bytes(enum budget_use use);
+
+/* Raises what a call has `*counted` to `size`, or refuses a large request while the open calls have
+ * used their share up. */
+MUST_USE enum status budget_admit_request(size_t *counted, size_t size, struct error *error);
+void budget_release_request(size_t counted);
 
 /* Counts a response from when it is handed over until `budget_free_response`, which frees it. */
 void budget_hold_response(size_t size);

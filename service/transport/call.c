@@ -204,6 +204,13 @@ static enum status dispatch(struct call *call, struct span bytes, struct error *
     void *request = &bytes;
     if (call->method->request != NULL)
         TRY(message_decode(call->method->request, bytes, &call->arena, &request, error));
+    size_t size = call->method->request != NULL ? call->arena.size : bytes.size;
+    if (budget_admit_request(&call->request_bytes, size, error) != STATUS_OK) {
+        /* Now, as the refusal may have to queue. */
+        if (call->method->request != NULL)
+            arena_free(&call->arena);
+        return error->status;
+    }
     call->method->handle(call, request);
     return STATUS_OK;
 }
@@ -459,6 +466,7 @@ void call_free_if_done(struct call *call)
     grpc_slice_unref(call->trailer.value);
     grpc_call_details_destroy(&call->details);
     grpc_metadata_array_destroy(&call->metadata);
+    budget_release_request(call->request_bytes);
     pass_release(&call->pass);
     arena_free(&call->arena);
     free(call);

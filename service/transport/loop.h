@@ -36,6 +36,7 @@ struct call {
     grpc_call_details details;
     grpc_metadata_array metadata;
     struct arena arena;
+    size_t request_bytes; /* as the budget counts them */
     int64_t began_us;
     struct pass pass;
     const struct error *objection; /* why that no longer holds, or NULL */
