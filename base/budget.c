@@ -12,6 +12,12 @@ static const size_t SHARES[BUDGET_USE_COUNT] = {
     [BUDGET_WRITE_QUEUE] = 2,   [BUDGET_REQUESTS] = 3,    [BUDGET_RESPONSES] = 2,
 };
 
+/* An open call takes about this much, most of it in gRPC. */
+enum {
+    CALL_BYTES = 24 * 1024,
+    MAX_CALLS = 20000
+};
+
 enum {
     LARGE_REQUEST_BYTES = 8 * 1024,
     SMALL_RESPONSE_BYTES = 4 * 1024,
@@ -35,6 +41,11 @@ size_t budget_total_bytes(void)
 size_t budget_bytes(enum budget_use use)
 {
     return (total_bytes - FIXED_BYTES) / ALL_SHARES * SHARES[use];
+}
+
+size_t budget_max_calls(void)
+{
+    return smaller(total_bytes / CALL_BYTES, MAX_CALLS);
 }
 
 enum status budget_admit_request(size_t *counted, size_t size, struct error *error)

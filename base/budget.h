@@ -22,6 +22,9 @@ void budget_set(size_t bytes);
 size_t budget_total_bytes(void);
 size_t budget_bytes(enum budget_use use);
 
+/* How many calls may be open at once. */
+size_t budget_max_calls(void);
+
 /* Raises what a call has `*counted` to `size`, or refuses a large request while the open calls have
  * used their share up. */
 MUST_USE enum status budget_admit_request(size_t *counted, size_t size, struct error *error);

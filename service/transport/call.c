@@ -19,7 +19,6 @@ enum {
 
 /* Health takes no token, so it must not be able to use up the room for all calls. */
 enum {
-    MAX_OPEN_CALLS = 20000,
     MAX_OPEN_HEALTH_CALLS = 2000
 };
 
@@ -425,7 +424,7 @@ void call_begin(struct call *call)
     } else if (service->store == NULL && !is_health(call)) {
         call_fail(call, &(struct error){.status = STATUS_UNAVAILABLE,
                                         .message = "the server is starting"});
-    } else if (open_calls > MAX_OPEN_CALLS || health_calls > MAX_OPEN_HEALTH_CALLS) {
+    } else if (open_calls > budget_max_calls() || health_calls > MAX_OPEN_HEALTH_CALLS) {
         call_fail(call, &(struct error){.status = STATUS_OVERLOADED,
                                         .message = "too many calls are open; try again shortly"});
     } else if (call->method->kind != METHOD_UNARY) {
