@@ -101,3 +101,13 @@ enum status budget_admit_response(struct buffer *response, struct error *error)
     return error_set(error, STATUS_OVERLOADED,
                      "too many responses are waiting for their readers; try again shortly");
 }
+
+bool budget_is_borrowing(void)
+{
+    return held_bytes > 2 * budget_bytes(BUDGET_RESPONSES);
+}
+
+bool budget_has_room(void)
+{
+    return held_bytes < 5 * budget_bytes(BUDGET_RESPONSES);
+}

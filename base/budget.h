@@ -43,3 +43,8 @@ size_t budget_response_target(size_t wanted);
 
 /* Frees and refuses a large response while those that wait have used their share up. */
 MUST_USE enum status budget_admit_response(struct buffer *response, struct error *error);
+
+/* Subscriptions and members go on beyond that share. Past twice the share a response is on borrowed
+ * memory, which a stalled client may not keep. At five times they wait for that to come back. */
+bool budget_is_borrowing(void);
+bool budget_has_room(void);

@@ -23,6 +23,9 @@ struct feed {
     bool starts_quickly;
     /* True if it never waits, and a response may be built while the one before is being sent. */
     bool runs_ahead;
+    /* True if it is never refused for want of memory, and so must not be asked while there is none.
+     */
+    bool waits_for_room;
     int64_t due_ms; /* on the clock of `monotonic_ms` */
 
     /* For a feed that takes requests, the caller sets these before each `next`. The first has at

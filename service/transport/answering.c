@@ -1,5 +1,6 @@
 #include "service/transport/answering.h"
 
+#include "base/budget.h"
 #include "base/message.h"
 #include "base/wire.h"
 
@@ -42,9 +43,15 @@ enum {
     INBOX_BYTES = 256 * 1024
 };
 
+enum {
+    ROOM_POLL_MS = 20
+};
+
 struct streaming {
     struct feed *feed;
     struct buffer response;
+    size_t built_bytes;  /* of that, as the budget counts them */
+    bool is_put_off;     /* the feed was due, but there was no room */
     bool waits_for_send; /* it was produced while the one before was being sent */
     enum status status;
     struct error error;
@@ -63,14 +70,31 @@ static void produce(struct call *call)
 {
     struct streaming *streaming = call_state(call);
     struct feed *feed = streaming->feed;
+    streaming->is_put_off = feed->waits_for_room && !budget_has_room();
+    if (streaming->is_put_off)
+        return;
     streaming->status = feed->next(feed, &streaming->response, &streaming->error);
+    budget_count_built(&streaming->built_bytes, streaming->response.size);
+}
+
+static struct buffer take_response(struct streaming *streaming)
+{
+    struct buffer response = streaming->response;
+    streaming->response = (struct buffer){0};
+    budget_count_built(&streaming->built_bytes, 0);
+    return response;
+}
+
+static void send_and_end(struct call *call)
+{
+    struct buffer response = take_response(call_state(call));
+    call_send_last(call, &response);
 }
 
 static void send_and_go_on(struct call *call)
 {
     struct streaming *streaming = call_state(call);
-    struct buffer response = streaming->response;
-    streaming->response = (struct buffer){0};
+    struct buffer response = take_response(streaming);
     /* First, as much of a send is done on this thread. */
     if (streaming->feed->runs_ahead && call_is_open(call) && !call_is_stopping(call))
         call_offload(call, produce, deliver);
@@ -89,7 +113,7 @@ static void deliver(struct call *call)
     else if (streaming->status != STATUS_OK)
         call_fail(call, &streaming->error);
     else if (streaming->response.size > 0 && ended)
-        call_send_last(call, &streaming->response);
+        send_and_end(call);
     else if (streaming->response.size > 0)
         send_and_go_on(call);
     else if (ended)
@@ -124,7 +148,13 @@ static void pump(struct call *call)
     feed->is_blocked = call_is_sending(call);
     if (feed->is_blocked && !streaming->is_two_way)
         return;
-    bool has_news = streaming->is_two_way && hand_over_requests(call, streaming);
+    if (streaming->is_put_off && !budget_has_room()) {
+        call_set_timer(call, monotonic_ms() + ROOM_POLL_MS);
+        return;
+    }
+    /* A feed that was put off has yet to see the requests that it was handed. */
+    bool has_news =
+        streaming->is_put_off || (streaming->is_two_way && hand_over_requests(call, streaming));
     if (streaming->waits_for_send)
         deliver(call);
     else if (call_take_wake(call) || has_news || (feed->state == FEED_MORE && !feed->is_blocked) ||
@@ -139,6 +169,7 @@ static void close_feed(struct call *call)
     struct streaming *streaming = call_state(call);
     if (streaming->feed->close != NULL)
         streaming->feed->close(streaming->feed);
+    budget_count_built(&streaming->built_bytes, 0);
     buffer_free(&streaming->response);
     buffer_free(&streaming->inbox);
     buffer_free(&streaming->handed);

@@ -27,6 +27,11 @@ enum {
     OBJECTION_GRACE_MS = 1000
 };
 
+/* How long a client has to take a response that is on borrowed memory. */
+enum {
+    LOAN_MS = 1000
+};
+
 const struct error SERVER_STOPPING = {.status = STATUS_UNAVAILABLE,
                                       .message = "the server is stopping"};
 
@@ -75,6 +80,8 @@ static size_t add_message(struct call *call, struct buffer *message, grpc_op *op
     if (message == NULL)
         return 0;
     budget_hold_response(message->size);
+    if (budget_is_borrowing())
+        call_set_send_deadline(call, monotonic_ms() + LOAN_MS);
     grpc_slice slice = grpc_slice_new_with_len(message->data, message->size, budget_free_response);
     *message = (struct buffer){0};
     call->outgoing = grpc_raw_byte_buffer_create(&slice, 1);
@@ -133,6 +140,7 @@ static void on_sent(struct call *call, bool ok)
 {
     grpc_byte_buffer_destroy(call->outgoing);
     call->outgoing = NULL;
+    call->send_due_ms = 0;
     if (call->status_waits_for_send) {
         send_status(call, NULL);
     } else if (ok) {

@@ -66,10 +66,23 @@ void call_set_timer(struct call *call, int64_t due_ms)
     expect_timer(call->loop, due_ms);
 }
 
+void call_set_send_deadline(struct call *call, int64_t due_ms)
+{
+    call->send_due_ms = due_ms;
+    expect_timer(call->loop, due_ms);
+}
+
 static void fire_timers(struct loop *loop, int64_t now_ms)
 {
     loop->next_timer_ms = 0;
     for (struct call *call = loop->calls; call != NULL; call = call->next) {
+        if (call->send_due_ms > now_ms) {
+            expect_timer(loop, call->send_due_ms);
+        } else if (call->send_due_ms > 0) {
+            call->send_due_ms = 0;
+            grpc_call_cancel_with_status(call->grpc, GRPC_STATUS_UNAVAILABLE,
+                                         "a response was left unread while memory was short", NULL);
+        }
         if (call->timer_ms > now_ms) {
             expect_timer(loop, call->timer_ms);
         } else if (call->timer_ms > 0) {

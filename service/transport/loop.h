@@ -63,10 +63,14 @@ struct call {
     atomic_bool wake_under_way;
     bool was_woken;
     int64_t timer_ms;
+    int64_t send_due_ms; /* 0 unless `outgoing` is on borrowed memory */
 };
 
 /* Starts the thread, which ends when the queue is shut down. */
 void loop_start(struct loop *loop);
+
+/* Cancels the call unless the message that it is sending is taken by then. */
+void call_set_send_deadline(struct call *call, int64_t due_ms);
 
 /* From call.c, for the loop. */
 struct call *call_new(struct loop *loop);

@@ -203,7 +203,7 @@ static void end(struct feed *feed)
 struct feed *consume_feed(struct store *store, const struct caller *caller)
 {
     struct consumer *member = memory_new(1, sizeof *member);
-    member->feed = (struct feed){.next = next, .close = end};
+    member->feed = (struct feed){.next = next, .close = end, .waits_for_room = true};
     member->store = store;
     member->caller = caller;
     return &member->feed;

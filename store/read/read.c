@@ -23,7 +23,6 @@ struct reading {
     const Quipu__V1__ReadRequest *request;
     struct arena *arena;
     bool started;
-    size_t built_bytes;
     struct start start;
     struct cursor cursor;
 };
@@ -237,7 +236,6 @@ static enum status send_snapshot_or_events(struct reading *reading, struct buffe
 static enum status next(struct feed *feed, struct buffer *response, struct error *error)
 {
     struct reading *reading = (struct reading *)feed;
-    budget_count_built(&reading->built_bytes, 0);
     bool is_first = !reading->started;
     if (is_first)
         TRY(start(reading, error));
@@ -246,14 +244,7 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
     else
         TRY(send_events(reading, response, error));
     feed->state = cursor_is_done(&reading->cursor) ? FEED_ENDED : FEED_MORE;
-    TRY(budget_admit_response(response, error));
-    budget_count_built(&reading->built_bytes, response->size);
-    return STATUS_OK;
-}
-
-static void end(struct feed *feed)
-{
-    budget_count_built(&((struct reading *)feed)->built_bytes, 0);
+    return budget_admit_response(response, error);
 }
 
 /* The plain load of a stream that was loaded a moment ago. */
@@ -275,7 +266,7 @@ struct feed *read_feed(struct store *store, const struct caller *caller,
                        const Quipu__V1__ReadRequest *request, struct arena *arena)
 {
     struct reading *reading = arena_allocate(arena, sizeof *reading);
-    *reading = (struct reading){.feed = {.next = next, .close = end},
+    *reading = (struct reading){.feed = {.next = next},
                                 .store = store,
                                 .caller = caller,
                                 .request = request,

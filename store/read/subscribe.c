@@ -20,7 +20,6 @@ struct subscription {
     struct watch *watch; /* NULL until it has started */
     uint32_t heartbeat_ms;
     bool said_caught_up;
-    size_t built_bytes;
 };
 
 static enum status check(const Quipu__V1__SubscribeRequest *request, struct error *error)
@@ -73,11 +72,10 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
     cursor->scan.window.to = head.position;
     struct batch batch;
     TRY(batch_fill(cursor, response, &batch, error));
-    /* Once it has begun, a subscription is never dropped. */
+    /* Once it has begun, a subscription waits for room instead. */
     if (is_first)
         TRY(budget_admit_response(response, error));
     bool caught_up = cursor_is_done(cursor);
-    budget_count_built(&subscription->built_bytes, caught_up ? 0 : response->size);
     watch_note_position(subscription->watch, cursor->scan.window.after, caught_up);
     feed->state = caught_up ? FEED_WAITING : FEED_MORE;
 
@@ -103,7 +101,6 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
 static void end(struct feed *feed)
 {
     struct subscription *subscription = (struct subscription *)feed;
-    budget_count_built(&subscription->built_bytes, 0);
     if (subscription->watch != NULL)
         watch_stop(subscription->watch);
 }
@@ -112,10 +109,11 @@ struct feed *subscribe_feed(struct store *store, const struct caller *caller,
                             const Quipu__V1__SubscribeRequest *request, struct arena *arena)
 {
     struct subscription *subscription = arena_allocate(arena, sizeof *subscription);
-    *subscription = (struct subscription){.feed = {.next = next, .close = end},
-                                          .store = store,
-                                          .caller = caller,
-                                          .request = request,
-                                          .arena = arena};
+    *subscription =
+        (struct subscription){.feed = {.next = next, .close = end, .waits_for_room = true},
+                              .store = store,
+                              .caller = caller,
+                              .request = request,
+                              .arena = arena};
     return &subscription->feed;
 }
