@@ -21,7 +21,13 @@ class WithHeader:
 
     def __getattr__(self, shape):
         make = getattr(self._channel, shape)
-        return lambda *a, **k: functools.partial(make(*a, **k), metadata=self._metadata)
+        return lambda *a, **k: self._with_header(make(*a, **k))
+
+    def _with_header(self, method):
+        call = functools.partial(method, metadata=self._metadata)
+        if hasattr(method, "future"):
+            call.future = functools.partial(method.future, metadata=self._metadata)
+        return call
 
 
 class Tokens:

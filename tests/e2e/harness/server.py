@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[3]
 PLAIN_BUILD = ROOT / os.environ.get("QUIPU_PLAIN_BUILD", "build")
 BUILD = ROOT / os.environ.get("QUIPU_BUILD", PLAIN_BUILD)
 PATIENCE_S = 60
-SANITIZER_REPORT = re.compile(r"ERROR: \w+Sanitizer|runtime error:")
+SANITIZER_REPORT = re.compile(r"ERROR: \w+Sanitizer|WARNING: ThreadSanitizer|runtime error:")
 
 
 def environment(**variables):
