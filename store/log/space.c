@@ -79,8 +79,8 @@ static void look(struct space *space)
 
 bool space_admits(struct space *space, size_t bytes)
 {
-    bool is_due = (space->bytes_since_look += bytes) >= LOOK_EVERY_BYTES ||
-                  monotonic_ms() >= space->next_look_ms;
+    size_t unseen = atomic_fetch_add(&space->bytes_since_look, bytes) + bytes;
+    bool is_due = unseen >= LOOK_EVERY_BYTES || monotonic_ms() >= space->next_look_ms;
     if (is_due && pthread_mutex_trylock(&space->lock) == 0) {
         look(space);
         pthread_mutex_unlock(&space->lock);

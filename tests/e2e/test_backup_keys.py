@@ -232,7 +232,10 @@ def test_a_master_key_from_outside_is_never_backed_up(start_server, backups, tmp
     assert emails(Store(start_server(*flags, data=tmp_path / "copy"))) == {"user-kim": EMAIL}
 
 
-@pytest.mark.parametrize("route", ["folder to folder", "folder to file", "file to file"])
+@pytest.mark.parametrize(
+    "route",
+    ["folder to folder", "folder to file", pytest.param("file to file", marks=pytest.mark.long)],
+)
 def test_a_kill_at_any_step_of_a_rotation_leaves_both_whole(start_server, backups, tmp_path, route):
     source, _, target = route.split()
     old = outside_key(tmp_path / "old.key") if source == "file" else []
