@@ -20,7 +20,6 @@ static const char DATABASE_OPTIONS[] = "create_if_missing=true;"
                                        "max_background_jobs=3;"
                                        "max_open_files=900;"
                                        "bytes_per_sync=1M;"
-                                       "info_log_level=WARN_LEVEL;"
                                        "keep_log_file_num=2;"
                                        "stats_dump_period_sec=0;"
                                        "compression=kLZ4Compression;"
@@ -50,7 +49,8 @@ static const struct {
 };
 
 enum {
-    PERSISTED_TIER = 2, /* RocksDB's C header has no name for it */
+    PERSISTED_TIER = 2, /* RocksDB's C header has no name for these two */
+    ABOVE_ALL_LOG_LEVELS = 6,
     READING_COUNT = DB_WITHIN_TERM + 1,
     DURABILITY_COUNT = DB_SYNCED + 1
 };
@@ -100,6 +100,9 @@ static rocksdb_options_t *common_options(char **fault)
     rocksdb_options_set_block_based_table_factory(defaults, table);
     /* Half, as one set of memtables fills while another is flushed. */
     rocksdb_options_set_db_write_buffer_size(defaults, budget_bytes(BUDGET_MEMTABLES) / 2);
+    /* RocksDB 7.8 aborts when it adds to its diagnostics after a write of them has failed, as on a
+     * full disk. Its errors reach us through the calls that fail. */
+    rocksdb_options_set_info_log_level(defaults, ABOVE_ALL_LOG_LEVELS);
     rocksdb_options_t *options = options_with(defaults, DATABASE_OPTIONS, fault);
     rocksdb_cache_destroy(cache);
     rocksdb_block_based_options_destroy(table);
