@@ -36,10 +36,32 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0 || errno != ENOENT;
 }
 
+/* False, with `errno` set, if it fails. */
+static bool sync_parent(const char *path)
+{
+    char *copy = memory_copy_text(path);
+    int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool is_synced = folder >= 0 && fsync(folder) == 0;
+    int cause = errno;
+    if (folder >= 0)
+        close(folder);
+    free(copy);
+    errno = cause;
+    return is_synced;
+}
+
+/* Whoever made it may not have got as far as the sync. Where we cannot sync, it was not us. */
+static enum status adopt_folder(const char *path, struct error *error)
+{
+    if (sync_parent(path) || errno == EACCES || errno == EINVAL || errno == EROFS)
+        return STATUS_OK;
+    return error_system(error, "cannot sync the folder of %s", path);
+}
+
 enum status file_make_folder(const char *path, struct error *error)
 {
     if (file_exists(path))
-        return STATUS_OK;
+        return adopt_folder(path, error);
     char *copy = memory_copy_text(path);
     enum status status = file_make_folder(dirname(copy), error);
     free(copy);
@@ -51,15 +73,8 @@ enum status file_make_folder(const char *path, struct error *error)
 
 enum status file_sync_entry(const char *path, struct error *error)
 {
-    enum status status = STATUS_OK;
-    char *copy = memory_copy_text(path);
-    int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0 || fsync(folder) != 0)
-        status = error_system(error, "cannot sync the folder of %s", path);
-    if (folder >= 0)
-        close(folder);
-    free(copy);
-    return status;
+    return sync_parent(path) ? STATUS_OK
+                             : error_system(error, "cannot sync the folder of %s", path);
 }
 
 enum status file_replace(const char *from, const char *to, struct error *error)
