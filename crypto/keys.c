@@ -103,16 +103,28 @@ static enum status missing(uint64_t number, struct error *error)
         "the key file is damaged or out of date: the key in slot %" PRIu64 " is missing", number);
 }
 
+enum status keys_rewrite(struct keys *keys, uint64_t number, struct error *error)
+{
+    struct slot slot;
+    enum status status = key_file_read(&keys->file, (uint32_t)number, &slot, error);
+    if (status == STATUS_OK)
+        status = slot.state == state_of(keys, number) ? key_file_write(&keys->file, &slot, error)
+                                                      : missing(number, error);
+    secret_wipe(&slot, sizeof slot);
+    return status;
+}
+
 enum status keys_recover(struct keys *keys, uint64_t needed, struct error *error)
 {
     for (uint64_t number = 1; number <= needed || number < keys->states.size; number++) {
         enum slot_state state = state_of(keys, number);
-        if (state != SLOT_UNUSED && state != SLOT_DAMAGED)
-            continue;
-        if (number <= needed)
+        bool is_whole = state != SLOT_UNUSED && state != SLOT_DAMAGED;
+        if (number <= needed && !is_whole)
             return missing(number, error);
-        TRY(store_slot(keys, &(struct slot){.number = (uint32_t)number, .state = SLOT_VOID},
-                       error));
+        if (number <= needed)
+            continue;
+        struct slot given_up = {.number = (uint32_t)number, .state = SLOT_VOID};
+        TRY(is_whole ? keys_rewrite(keys, number, error) : store_slot(keys, &given_up, error));
     }
     return keys_sync(keys, error);
 }

@@ -136,6 +136,7 @@ static enum status destroy_recorded(struct store *store, struct arena *arena, bo
     struct query query = erasures_query(store, arena);
     struct scan scan = {.log = store->log, .query = &query, .window.to = head.position};
     enum status status;
+    uint64_t last = 0;
     for (const struct entry *entry; !(status = scan_find(&scan, &entry, error)) && entry != NULL;) {
         struct span sealed = entry->sealed;
         struct sealed_part part;
@@ -144,10 +145,11 @@ static enum status destroy_recorded(struct store *store, struct arena *arena, bo
                      : record_damaged(entry->position, error);
         if (status != STATUS_OK)
             break;
-        recorded[part.slot] = true;
+        last = part.slot;
+        recorded[last] = true;
     }
     scan_rest(&scan);
-    return status;
+    return status == STATUS_OK && last > 0 ? keys_rewrite(store->keys, last, error) : status;
 }
 
 /* A tombstone without an event comes of an older log under a newer key file. */
