@@ -129,14 +129,27 @@ static void walk_tables(struct survey *survey)
     walk_rest(&walk);
 }
 
+static void survey_syncs(struct survey *survey, uint64_t answered)
+{
+    uint64_t last;
+    struct error ignored;
+    survey->lacks_changes = db_last_sync(survey->log, &last, &ignored) || last < answered;
+    if (survey->lacks_changes)
+        fputs("Possibly lost: the latest changes to groups and snapshots. Groups may deliver again "
+              "what was acknowledged.\n",
+              survey->output);
+}
+
 static enum status survey_log(struct survey *survey, struct error *error)
 {
     int file;
-    uint64_t answered;
-    enum status status = answered_open(survey->folder, &file, &answered, error);
+    uint64_t marks[ANSWERED_MARK_COUNT];
+    enum status status = answered_open(survey->folder, &file, marks, error);
     if (file >= 0)
         close(file);
     TRY(status);
+    uint64_t answered = marks[ANSWERED_POSITION];
+    survey_syncs(survey, marks[ANSWERED_SYNCS]);
     walk_tables(survey);
 
     TRY(journal_open(survey->folder, &survey->journal, error));
@@ -195,8 +208,8 @@ enum status survey_take(struct survey *survey, struct error *error)
 
 bool survey_finds_loss(const struct survey *survey)
 {
-    return survey->end > survey->whole.position || survey->is_unreadable[FAMILY_GROUPS] ||
-           survey->is_unreadable[FAMILY_SNAPSHOTS];
+    return survey->end > survey->whole.position || survey->lacks_changes ||
+           survey->is_unreadable[FAMILY_GROUPS] || survey->is_unreadable[FAMILY_SNAPSHOTS];
 }
 
 void survey_end(struct survey *survey)

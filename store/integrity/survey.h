@@ -18,6 +18,7 @@ struct survey {
     struct head in_tables; /* the end of the last whole append before any damage there */
     struct head whole;     /* the same with the journal */
     uint64_t end;          /* how far the log is known to have gone */
+    bool lacks_changes;    /* to groups or snapshots, which were answered */
     bool is_unreadable[FAMILY_COUNT];
 };
 

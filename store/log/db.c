@@ -7,6 +7,8 @@
 #include "base/budget.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/wire.h"
+#include "store/log/answered.h"
 
 /* Records skip the write-ahead log, so only flushing the families together keeps the indexes level
  * with the log. Never flush one by hand. */
@@ -26,6 +28,8 @@ static const char DATABASE_OPTIONS[] = "create_if_missing=true;"
                                        "level_compaction_dynamic_level_bytes=true;"
                                        "max_compaction_bytes=512M;"
                                        "max_write_buffer_number=3;";
+
+static const char LAST_SYNC_KEY[] = "last sync";
 
 #define BY_TERM "prefix_extractor=rocksdb.FixedPrefix.16;memtable_prefix_bloom_size_ratio=0.05;"
 #define TERM_FILTER "filter_policy=bloomfilter:10:false;whole_key_filtering=false;"
@@ -65,6 +69,7 @@ struct db {
     pthread_mutex_t sync_lock;
     _Atomic uint64_t syncs_begun;
     uint64_t last_good_sync;
+    int answered_file;
 };
 
 struct db_batch {
@@ -114,6 +119,7 @@ static struct db *db_new(void)
 {
     struct db *db = memory_new(1, sizeof *db);
     pthread_mutex_init(&db->sync_lock, NULL);
+    db->answered_file = -1;
     for (int i = 0; i < READING_COUNT; i++)
         db->readings[i] = rocksdb_readoptions_create();
     rocksdb_readoptions_set_total_order_seek(db->readings[DB_IN_BULK], true);
@@ -327,20 +333,47 @@ enum status db_write(struct db_batch *batch, enum db_durability durability, stru
     return outcome(fault, error);
 }
 
+static enum status sync_numbered(struct db *db, uint64_t number, struct error *error)
+{
+    char *fault = NULL;
+    uint8_t value[8];
+    big_endian_put(value, number);
+    rocksdb_put(db->rocks, db->writings[DB_LOGGED], LAST_SYNC_KEY, strlen(LAST_SYNC_KEY),
+                (const char *)value, sizeof value, &fault);
+    if (fault == NULL)
+        rocksdb_flush_wal(db->rocks, true, &fault);
+    TRY(outcome(fault, error));
+    db->last_good_sync = number;
+    answered_note(db->answered_file, ANSWERED_SYNCS, number);
+    return STATUS_OK;
+}
+
 /* Those who wait for one sync share the next. */
 enum status db_sync(struct db *db, struct error *error)
 {
-    char *fault = NULL;
     uint64_t needed = db->syncs_begun + 1;
     pthread_mutex_lock(&db->sync_lock);
-    if (db->last_good_sync < needed) {
-        uint64_t number = ++db->syncs_begun;
-        rocksdb_flush_wal(db->rocks, true, &fault);
-        if (fault == NULL)
-            db->last_good_sync = number;
-    }
+    enum status status =
+        db->last_good_sync < needed ? sync_numbered(db, ++db->syncs_begun, error) : STATUS_OK;
     pthread_mutex_unlock(&db->sync_lock);
-    return outcome(fault, error);
+    return status;
+}
+
+enum status db_last_sync(struct db *db, uint64_t *number, struct error *error)
+{
+    struct db_value value = {0};
+    enum status status = db_get(db, FAMILY_DEFAULT, span_text(LAST_SYNC_KEY), &value, error);
+    *number = value.bytes.size == 8 ? big_endian_get(value.bytes.data) : 0;
+    db_value_release(&value);
+    return status;
+}
+
+enum status db_number_syncs(struct db *db, int answered_file, struct error *error)
+{
+    TRY(db_last_sync(db, &db->last_good_sync, error));
+    db->syncs_begun = db->last_good_sync;
+    db->answered_file = answered_file;
+    return STATUS_OK;
 }
 
 bool db_has_in_table(struct db *db, enum family family, struct span key)

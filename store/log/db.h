@@ -6,7 +6,7 @@
 #include "base/status.h"
 
 enum family {
-    FAMILY_DEFAULT, /* RocksDB insists on it */
+    FAMILY_DEFAULT, /* the number of the last sync, and no more */
     FAMILY_LOG,
     FAMILY_STREAMS,
     FAMILY_TERMS,
@@ -74,6 +74,12 @@ MUST_USE enum status db_write(struct db_batch *batch, enum db_durability durabil
 
 /* Syncs all that was written as DB_LOGGED, and holds up no other write. */
 MUST_USE enum status db_sync(struct db *db, struct error *error);
+
+/* Each `db_sync` first logs its own number. This gives the last that the database has, or 0. */
+MUST_USE enum status db_last_sync(struct db *db, uint64_t *number, struct error *error);
+
+/* Makes the numbers go on from there, and notes each in the borrowed file (answered.h). */
+MUST_USE enum status db_number_syncs(struct db *db, int answered_file, struct error *error);
 
 /* True if the key has been flushed, and so has all that was written before it. */
 bool db_has_in_table(struct db *db, enum family family, struct span key);

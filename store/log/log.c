@@ -112,19 +112,28 @@ static enum status check_reaches(const struct log *log, uint64_t answered, struc
 }
 
 /* Opening for writing would delete what a damaged database no longer refers to. */
-static enum status inspect(struct log *log, const char *path, uint64_t answered,
-                           struct error *error)
+static enum status inspect(struct log *log, const char *path,
+                           const uint64_t answered[ANSWERED_MARK_COUNT], struct error *error)
 {
     struct db *db;
     bool is_empty = true;
+    uint64_t last_sync = 0;
     TRY(db_open_log_only(path, &db, error));
-    enum status status = db == NULL ? STATUS_OK : read_ends(log, db, &is_empty, error);
+    bool has_failed =
+        db != NULL && (read_ends(log, db, &is_empty, error) || db_last_sync(db, &last_sync, error));
     db_close(db);
-    TRY(status);
+    if (has_failed)
+        return error->status;
     if (is_empty && !journal_is_empty(log->journal))
         return error_set(error, STATUS_DAMAGED, "the store is damaged: %s has no log", path);
     TRY(journal_replay(log->journal, &log->head, NULL, NULL, error));
-    return check_reaches(log, answered, error);
+    TRY(check_reaches(log, answered[ANSWERED_POSITION], error));
+    if (last_sync < answered[ANSWERED_SYNCS])
+        return error_set(error, STATUS_DAMAGED,
+                         "the store is damaged: %s lacks changes to groups or snapshots that were "
+                         "answered",
+                         path);
+    return STATUS_OK;
 }
 
 static enum status write_batch(struct log *log, struct error *error)
@@ -210,9 +219,9 @@ static void unload(struct log *log)
 static enum status recover(struct log *log, const char *folder, const char *path,
                            struct error *error)
 {
-    uint64_t answered;
+    uint64_t answered[ANSWERED_MARK_COUNT];
     TRY(journal_open(folder, &log->journal, error));
-    TRY(answered_open(folder, &log->answered_file, &answered, error));
+    TRY(answered_open(folder, &log->answered_file, answered, error));
     TRY(inspect(log, path, answered, error));
     TRY(load(log, path, error));
     /* Otherwise every crash would leave one more segment. RocksDB's C API flushes all families
@@ -223,12 +232,12 @@ static enum status recover(struct log *log, const char *folder, const char *path
         TRY(load(log, path, error));
     }
 
-    TRY(check_reaches(log, answered, error));
-    if (answered == 0 && log->head.position > 0)
+    TRY(check_reaches(log, answered[ANSWERED_POSITION], error));
+    if (answered[ANSWERED_POSITION] == 0 && log->head.position > 0)
         report(REPORT_WARNING, "the file \"answered\" is missing or damaged, so the log's end "
                                "cannot be checked at this start");
-    answered_note(log->answered_file, log->head.position);
-    return STATUS_OK;
+    answered_note(log->answered_file, ANSWERED_POSITION, log->head.position);
+    return db_number_syncs(log->db, log->answered_file, error);
 }
 
 enum status log_open(const char *folder, struct log **result, struct error *error)
@@ -396,7 +405,7 @@ enum status log_sync(struct log *log, const struct commit *commit, struct error 
         return STATUS_OK;
     bool has_grown;
     TRY(journal_sync(log->journal, commit->head.position, &has_grown, error));
-    answered_note(log->answered_file, commit->head.position);
+    answered_note(log->answered_file, ANSWERED_POSITION, commit->head.position);
     while (has_grown && trim_journal(log, journal_oldest_end(log->journal)))
         continue;
     return STATUS_OK;
