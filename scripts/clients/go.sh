@@ -3,7 +3,8 @@
 # The Go client. scripts/clients.sh says what each go_STEP is for.
 
 go_version=1.26.8
-go_modules=(clients/go tests/clients/drivers/go examples/orders/service examples/stock)
+go_modules=(clients/go tests/clients/drivers/go examples/orders/service examples/stock
+    tests/faults/linearizable)
 
 # go_tool PACKAGE@VERSION: builds the program once, and links it into build/go/bin/.
 go_tool() {

@@ -10,7 +10,6 @@ from contextlib import ExitStack, suppress
 
 import grpc
 import pytest
-from mixed_load import noise
 
 from harness.groups import Groups
 from harness.personal import mark, policies, policy
@@ -19,6 +18,7 @@ from harness.snapshots import KIND, load
 from harness.store import MIB, Refused, Store, event, part, query, refused, request, unless
 from harness.upcasters import chain, step
 from harness.web import fetch
+from mixed_load import noise
 from quipu.v1.event_store_pb2 import ReadRequest, SubscribeRequest
 from quipu.v1.snapshot_pb2 import SaveSnapshotRequest
 

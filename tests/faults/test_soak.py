@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import median
 
 import pytest
-from mixed_load import KIB, MixedLoad, noise
 
 from harness.server import PLAIN_BUILD
 from harness.store import MIB, part, request
+from mixed_load import KIB, MixedLoad, noise
 
 MEMORY_MIB = 256
 CORE_SHARE = 0.1

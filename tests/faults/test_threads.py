@@ -3,6 +3,7 @@
 import os
 
 import pytest
+
 from mixed_load import MixedLoad
 
 
