@@ -38,6 +38,7 @@ static grpc_channel *open_channel(const char *address, grpc_channel_credentials 
         integer_setting(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1),
         integer_setting(GRPC_ARG_KEEPALIVE_TIME_MS, KEEPALIVE_MS),
         integer_setting(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, KEEPALIVE_MS),
+        integer_setting("grpc.http2.ping_timeout_ms", KEEPALIVE_MS), /* for newer gRPC */
         integer_setting(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0),
         /* Despite its name, this one limits an attempt to connect. */
         integer_setting(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, CONNECT_TIMEOUT_MS),

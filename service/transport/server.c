@@ -70,6 +70,8 @@ static grpc_server *create(const struct server_settings *settings)
         SETTING(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0),
         SETTING(GRPC_ARG_KEEPALIVE_TIME_MS, settings->keepalive_ms),
         SETTING(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, settings->keepalive_ms),
+        /* What newer versions of gRPC go by. */
+        SETTING("grpc.http2.ping_timeout_ms", settings->keepalive_ms),
         SETTING(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0),
         /* Clients may ping as often as they like: a quiet subscription is no offence. */
         SETTING(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0),
