@@ -94,11 +94,8 @@ enum status address_listen(struct address *address, int *listener, struct error 
     return STATUS_OK;
 }
 
-enum status address_check_free(const struct address *address, struct error *error)
+enum status address_reserve(const struct address *address, int *holder, struct error *error)
 {
-    int probe;
     struct address copy = *address;
-    TRY(open_socket(&copy, false, &probe, error));
-    close(probe);
-    return STATUS_OK;
+    return open_socket(&copy, false, holder, error);
 }

@@ -25,8 +25,10 @@ MUST_USE enum status address_parse(const char *text, struct address *address, st
 bool address_is_loopback(const struct address *address);
 void address_format(const struct address *address, char text[ADDRESS_TEXT_BYTES]);
 
-/* Tries to bind it, because gRPC does not say why it cannot. */
-MUST_USE enum status address_check_free(const struct address *address, struct error *error);
+/* Binds it until `*holder` is closed, so that no request for port 0 is given it. That also tells
+ * why it cannot be had, which gRPC does not. */
+MUST_USE enum status address_reserve(const struct address *address, int *holder,
+                                     struct error *error);
 
 void address_set_port(struct address *address, int port);
 

@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/budget.h"
 #include "base/report.h"
@@ -100,10 +101,12 @@ static enum status serve(const struct options *options, const struct store_setti
     struct service service = {
         .methods = METHODS, .method_count = METHOD_COUNT, .started_at = instant_now()};
     struct http *http = NULL;
-    TRY(address_check_free(&options->listen, error));
+    int holder;
+    TRY(address_reserve(&options->listen, &holder, error));
     enum status status = access_open(&options->access, &service.gate, &service.certificates, error);
     if (status == STATUS_OK && !options->http.is_off)
         status = http_start(&service, &options->http.address, &http, error);
+    close(holder);
     if (status == STATUS_OK)
         status = serve_until_signal(&service, http, options, settings, &stop_signals, error);
     http_stop(http);
