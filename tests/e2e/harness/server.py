@@ -1,11 +1,14 @@
 """A quipud process. Whatever a test checks, the server must also end cleanly."""
 
+import itertools
 import os
 import re
 import select
 import signal
+import socket
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import grpc
@@ -14,6 +17,7 @@ ROOT = Path(__file__).resolve().parents[3]
 PLAIN_BUILD = ROOT / os.environ.get("QUIPU_PLAIN_BUILD", "build")
 BUILD = ROOT / os.environ.get("QUIPU_BUILD", PLAIN_BUILD)
 PATIENCE_S = 60
+SERVER_NUMBERS = itertools.count(os.getpid())
 SANITIZER_REPORT = re.compile(r"ERROR: \w+Sanitizer|WARNING: ThreadSanitizer|runtime error:")
 
 
@@ -53,12 +57,22 @@ def wait_until(condition, timeout_s=PATIENCE_S):
         time.sleep(0.02)
 
 
+def lasting_address():
+    """One that nothing takes while its server is down: below the ports that the system hands out,
+    and apart from those of pytest's other workers."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    for number in SERVER_NUMBERS:
+        port = 10000 + worker % 100 * 200 + number % 200
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return f"127.0.0.1:{port}"
+
+
 class Server:
     """Keeps its folder and its address when it is started again."""
 
     def __init__(self, data, log, flags=(), env=None, build=BUILD):
         self.data = data
-        self.address = "127.0.0.1:0"
+        self.address = lasting_address()
         self.env = env or {}
         self.process = None
         self.channel = None
