@@ -1,8 +1,10 @@
 """One file of a store is damaged. It then gives its whole history or an error."""
 
+import shutil
+
 import pytest
 
-from rig.audit import audit_restored
+from rig.audit import audit, audit_restored
 from rig.damage import damaged, is_noticed, make_store, repair
 from rig.disk import read_image
 from rig.history import History
@@ -24,6 +26,12 @@ def test_damage_gives_the_whole_history_or_an_error(machine, ending, rng, tally)
                 outcome = repair(machine, History(history.calls), log, rng)
 
         is_in_backup = " backups/" in what
+        if is_in_backup and not outcome:
+            with machine.trying(image, f"replacing the backup folder after {what}"):
+                shutil.rmtree(machine.backups)
+                assert machine.run("forget-backups").returncode == 0
+                audit(machine.start(), History(history.calls), rng)
+            outcome = "replaced"
         if is_in_backup or not outcome:
             with machine.trying(without_data(image), f"a restore after {what}"):
                 restored = machine.restore()
@@ -31,5 +39,5 @@ def test_damage_gives_the_whole_history_or_an_error(machine, ending, rng, tally)
                     machine.switch_off()
                     audit_restored(machine, history, log, rng)
                 else:
-                    assert is_in_backup and outcome, restored.stderr
+                    assert is_in_backup, restored.stderr
         tally(f"damaged {'backups' if is_in_backup else 'stores'}: {outcome or 'restored'}")
