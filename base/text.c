@@ -10,6 +10,14 @@ bool text_is_utf8(struct span text)
     return text.size == 0 || u8_check(text.data, text.size) == NULL;
 }
 
+bool text_is_ascii(struct span text)
+{
+    uint8_t bits = 0;
+    for (size_t i = 0; i < text.size; i++)
+        bits |= text.data[i];
+    return bits < 0x80;
+}
+
 bool text_is_control(uint32_t character)
 {
     return character < 0x20 || (character >= 0x7f && character < 0xa0);

@@ -11,6 +11,9 @@ enum {
 
 bool text_is_utf8(struct span text);
 
+/* For base64, as libsodium 1.0.18 takes every other byte for a "/". */
+bool text_is_ascii(struct span text);
+
 /* C0, DEL and C1. */
 bool text_is_control(uint32_t character);
 

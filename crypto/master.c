@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/report.h"
+#include "base/text.h"
 
 enum {
     TEXT_MAX_BYTES = 512
@@ -23,6 +24,8 @@ static bool decode(struct span text, struct secret *master)
     }
     if (span_starts_with(text, span_text("\xef\xbb\xbf")))
         text = span_from(text, 3);
+    if (!text_is_ascii(text))
+        return false;
     const char *chars = (const char *)text.data;
     size_t size = 0;
     if (sodium_hex2bin(master->bytes, SECRET_BYTES, chars, text.size, SPACE, &size, NULL) == 0)

@@ -171,6 +171,7 @@ def test_a_bad_line_is_refused_with_its_cause(load, store):
         (line(schema_version=2**32), '"schema_version" must be'),
         (line(data_base64="e30="), "both"),
         (line(data=None, data_base64="!"), "base64"),
+        (line(data=None, data_base64="AAé", content_type="a/b"), "base64"),
         (line(data="hi", content_type="text/plain"), "data_base64"),
         (line(data="x" * (5 << 20)), "2 MiB"),
         ("x" * (17 << 20), "16 MiB"),

@@ -194,6 +194,7 @@ def test_a_master_key_comes_from_a_file_or_a_command_in_any_spelling(start_serve
         (["--master-key-file", tmp_path / "absent"], "No such file"),
         (["--master-key-file", write_key(tmp_path / "other.key")], "wrong master key"),
         (["--master-key-command", "echo hunter2"], "does not give a master key"),
+        (["--master-key-command", f"echo {'A' * 40}éA="], "does not give a master key"),
         (["--master-key-command", f"cat '{file}'; false hunter2"], "command failed"),
     ]:
         message = failed_start("--data", data, *flags)

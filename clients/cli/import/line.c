@@ -153,7 +153,8 @@ static enum status decode_base64(struct parser *parser, ProtobufCBinaryData *byt
     TRY(take_string(parser, parser->data_base64, &text));
     size_t size = strlen(text);
     bytes->data = arena_allocate(parser->arena, size);
-    if (sodium_base642bin(bytes->data, size, text, size, "\r\n", &bytes->len, NULL,
+    if (!text_is_ascii(span_of(text, size)) ||
+        sodium_base642bin(bytes->data, size, text, size, "\r\n", &bytes->len, NULL,
                           sodium_base64_VARIANT_ORIGINAL) != 0)
         return refuse(parser, "is not standard, padded base64");
     return STATUS_OK;
