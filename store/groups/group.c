@@ -16,8 +16,11 @@ static void add_to_filter(struct group *group, struct term stream)
 static enum status note_aside(void *context, struct aside *aside, bool *goes_on,
                               struct error *error)
 {
-    (void)error;
-    add_to_filter(context, aside->term);
+    struct group *group = context;
+    /* Such a stream would never come level with the frontier, and be refilled for ever. */
+    if (aside->after > group->progress.frontier)
+        return shelf_damaged(&group->shelf, error);
+    add_to_filter(group, aside->term);
     *goes_on = true;
     return STATUS_OK;
 }

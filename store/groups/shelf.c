@@ -36,7 +36,7 @@ static struct key aside_key(enum aside_kind kind, const char *group, struct term
     return key;
 }
 
-static enum status damaged(const struct shelf *shelf, struct error *error)
+enum status shelf_damaged(const struct shelf *shelf, struct error *error)
 {
     return error_set(error, STATUS_DAMAGED, "the state of group \"%s\" is damaged", shelf->group);
 }
@@ -133,7 +133,7 @@ enum status shelf_get_group(const struct shelf *shelf, struct arena *arena,
     *query = message_unpack(&quipu__v1__query__descriptor, encoded, arena, SIZE_MAX);
     uint64_t numbers[6];
     if (*query == NULL || !read_numbers(runs, numbers, COUNT_OF(numbers)))
-        return damaged(shelf, error);
+        return shelf_damaged(shelf, error);
     *progress =
         (struct progress){numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]};
     return STATUS_OK;
@@ -206,7 +206,7 @@ static enum status read_aside(const struct shelf *shelf, struct span key, struct
     struct span stream;
     uint64_t numbers[3];
     if (!wire_read_bytes(&value, &stream) || !read_numbers(&value, numbers, COUNT_OF(numbers)))
-        return damaged(shelf, error);
+        return shelf_damaged(shelf, error);
     aside->kind = key.data[0];
     memcpy(&aside->term, key.data + key.size - sizeof aside->term, sizeof aside->term);
     aside->stream.size = aside->events.size = 0;
@@ -216,7 +216,7 @@ static enum status read_aside(const struct shelf *shelf, struct span key, struct
     aside->timed_out = numbers[2] != 0;
     for (struct run run = {0}; run_next(&value, &run);)
         *BUFFER_PUSH(&aside->events, struct run) = run;
-    return aside->kind == ASIDE_PARKED && aside->events.size == 0 ? damaged(shelf, error)
+    return aside->kind == ASIDE_PARKED && aside->events.size == 0 ? shelf_damaged(shelf, error)
                                                                   : STATUS_OK;
 }
 

@@ -63,6 +63,8 @@ struct shelf {
     struct db_batch *batch; /* not needed for reading */
 };
 
+enum status shelf_damaged(const struct shelf *shelf, struct error *error);
+
 /* The first group whose name comes after `after`; NULL if there is none. */
 MUST_USE enum status shelf_next_group(struct db *db, const char *after, struct arena *arena,
                                       char **group, struct error *error);
