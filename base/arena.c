@@ -7,7 +7,11 @@
 enum {
     ALIGNMENT = 8,
     FIRST_BLOCK_BYTES = 2048,
+#ifdef QUIPU_FUZZ
+    LARGEST_STEP_BYTES = 0 /* a block for each allocation, so that ASan sees where it ends */
+#else
     LARGEST_STEP_BYTES = 256 * 1024
+#endif
 };
 
 struct arena_block {

@@ -51,12 +51,16 @@ install_build_packages() {
         libgnutls28-dev libmicrohttpd-dev libssl-dev libunistring-dev uthash-dev "$@"
 }
 
+# configure FOLDER [CMAKE_OPTION]...: the first half of `build`.
+configure() {
+    cmake -S "$root" -B "$root/$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+}
+
 # build FOLDER [CMAKE_OPTION]...: builds into FOLDER, which is relative to the repository.
 build() {
-    local folder=$root/$1
     say "Building into $1/"
-    cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
-    cmake --build "$folder" >&2
+    configure "$@"
+    cmake --build "$root/$1" >&2
 }
 
 # Makes build/venv hold the pinned Python tools, and puts them on the PATH.
