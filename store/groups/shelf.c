@@ -132,7 +132,8 @@ enum status shelf_get_group(const struct shelf *shelf, struct arena *arena,
     TRY(get_copy(shelf, PROGRESS_KEY, arena, runs, error));
     *query = message_unpack(&quipu__v1__query__descriptor, encoded, arena, SIZE_MAX);
     uint64_t numbers[6];
-    if (*query == NULL || !read_numbers(runs, numbers, COUNT_OF(numbers)))
+    if (*query == NULL || message_check(&quipu__v1__query__descriptor, encoded, error) ||
+        !read_numbers(runs, numbers, COUNT_OF(numbers)))
         return shelf_damaged(shelf, error);
     *progress =
         (struct progress){numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]};

@@ -240,6 +240,7 @@ def checkpoints() -> Seeds:
     parked = sized(b"order-1") + varints(2, 1000, 1) + varints(2, 0, 3, 3)
     behind = sized(b"order-2") + varints(4, 0, 0) + varints(4, 0, 1, 0)
     yield b"\3" + sized(b"", tracked, parked, behind)
+    yield b"\3" + sized(fields(b"\x2a\2eu"), varints(0) * 6)  # a query with an unknown field
     beyond_frontier = sized(b"order-2") + varints(99, 0, 0)
     yield b"\3" + sized(b"", tracked, parked, beyond_frontier)
     yield b"\3" + sized(encode(event_pb2.Query, **QUERY), varints(4, 0, 3, 0, 0, 0, 2, 2, 1, 0))
