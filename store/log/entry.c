@@ -70,8 +70,13 @@ static inline bool take_tag(struct span *fields, enum event_field number, enum w
 __attribute__((always_inline)) static inline bool
 take_bytes(struct span *fields, enum event_field number, struct span *bytes)
 {
+    /* A field that is cut short stays, so that it does not pass for an absent one. */
+    struct span rest = *fields;
     *bytes = (struct span){0};
-    return take_tag(fields, number, WIRE_BYTES) && wire_read_bytes(fields, bytes);
+    if (!take_tag(&rest, number, WIRE_BYTES) || !wire_read_bytes(&rest, bytes))
+        return false;
+    *fields = rest;
+    return true;
 }
 
 static inline bool take_integer(struct span *fields, enum event_field number, uint64_t *value)

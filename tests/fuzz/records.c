@@ -41,6 +41,12 @@ static struct entry_parts parts_of(const struct entry *entry)
         entry->append_end};
 }
 
+static void check_fields(struct span message)
+{
+    for (struct wire_field field; message.size > 0;)
+        CHECK(wire_read_field(&message, &field));
+}
+
 /* The values that the entry's boxes give, or no data if it is refused. */
 static struct span open_values(const struct entry *entry, bool withhold, struct arena *arena)
 {
@@ -51,9 +57,7 @@ static struct span open_values(const struct entry *entry, bool withhold, struct 
     if (!is_refused(unsealer_open(unsealer, entry, &opened, &error))) {
         struct buffer bytes = {0};
         render_event(entry, opened, NULL, &bytes);
-        struct span fields = buffer_span(&bytes);
-        for (struct wire_field field; fields.size > 0;)
-            CHECK(wire_read_field(&fields, &field));
+        check_fields(buffer_span(&bytes));
 
         bytes.size = 0;
         for (size_t i = 0; i < opened->hole_count; i++)
@@ -88,6 +92,7 @@ static void fuzz_entries(struct span input, struct arena *arena)
     struct span skipped = input;
     for (struct entry entry, outline; entry_read(&input, &entry);) {
         CHECK(entry_skip(&skipped, &outline) && skipped.size == input.size);
+        check_fields(entry.event);
         check_rewritten(&entry);
         CHECK(open_values(&entry, false, arena).size == 0);
         CHECK(open_values(&entry, true, arena).size == 0);

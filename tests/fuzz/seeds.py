@@ -188,7 +188,7 @@ def requests() -> Seeds:
     yield from (bytes([method]) + fields(request) + member for method, request in after_member)
 
 
-def entry(position: int, left: int) -> bytes:
+def entry(position: int, left: int, data: str = "[null,null]", tail: bytes = b"") -> bytes:
     event = encode(
         event_pb2.Event,
         **EVENT,
@@ -198,16 +198,17 @@ def entry(position: int, left: int) -> bytes:
         recorded_at=TIMES[0],
         schema_version=1,
         content_type="application/json",
-        data=in_base64("[null,null]"),
+        data=in_base64(data),
     )
     marks = encode(event_pb2.Personal, **MARK)
     erased = varints(2, 2) + sized(marks, varints(1 << 2 | 1, 2), b"")
     boxed = varints(1, 1) + sized(marks, varints(6 << 2 | 1), bytes(72))
-    return varints(3, left) + sized(event, b"key", erased + boxed)
+    return varints(3, left) + sized(event + tail, b"key", erased + boxed)
 
 
 def records() -> Seeds:
     yield b"\0" + entry(1, 1) + entry(2, 0)
+    yield b"\0" + entry(1, 0, data="", tail=b"\x62\x7f")  # its payload is cut short
     for position in (2, 3, 8):
         yield from (bytes([1, position - 1]) + edits for edits in damages(8, 200))
     yield from (b"\2" + edits for edits in damages(4, 900, 2000))
