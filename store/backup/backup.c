@@ -59,6 +59,14 @@ static enum status check_room(const struct backing_up *backup, struct error *err
                      backup->folder, free_bytes >> 20, needed >> 20, spare >> 20);
 }
 
+static enum status check_vault(struct store *store, struct error *error)
+{
+    pthread_mutex_lock(&store->erase_lock);
+    enum status status = vault_check(store, error);
+    pthread_mutex_unlock(&store->erase_lock);
+    return status;
+}
+
 /* Under the lock of erasures, so that no key is copied over its tombstone. Slots that were copied
  * before are compared, which mends any that have been damaged since. */
 static enum status copy_keys(struct backing_up *backup, struct error *error)
@@ -123,7 +131,7 @@ static enum status begin(struct backing_up *backup, struct error *error)
     if (atomic_exchange(&backup->store->vault.is_backing_up, true))
         return error_set(error, STATUS_OVERLOADED, "another backup is running");
     backup->has_turn = true;
-    TRY(copy_keys(backup, error)); /* none yet, but it reaches the folder */
+    TRY(check_vault(backup->store, error));
     TRY(file_make_folder(path_in(backup->folder, "files").text, error));
     TRY(take_checkpoint(backup, error));
     TRY(list_files(backup, error));

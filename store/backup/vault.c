@@ -261,6 +261,18 @@ enum status vault_attach(struct store *store, struct error *error)
 
 /* Writing to it */
 
+enum status vault_check(struct store *store, struct error *error)
+{
+    struct vault *vault = &store->vault;
+    struct key_file mirror;
+    TRY(reach(store, error));
+    if (key_folder_open_mirror(vault->folder, keys_file(store->keys), vault->has_own_master,
+                               &mirror, error))
+        return blame(vault, error);
+    key_file_close(&mirror);
+    return STATUS_OK;
+}
+
 enum status vault_copy_keys(struct store *store, uint64_t after, uint64_t last, struct error *error)
 {
     struct vault *vault = &store->vault;

@@ -49,7 +49,10 @@ MUST_USE enum status vault_lock(struct vault *vault, struct error *error);
 /* Makes the store in `data` remember `folder`, or with NULL forget its own. */
 MUST_USE enum status vault_remember(const char *data, const char *folder, struct error *error);
 
-/* The caller of these two holds the store's `erase_lock`. */
+/* The caller of these three holds the store's `erase_lock`. */
+
+/* Fails unless the mirror can still be opened, and puts back its master key if that is lost. */
+MUST_USE enum status vault_check(struct store *store, struct error *error);
 
 /* Durably brings the slots after `after`, up to `last`, into the mirror. The log uses them. */
 MUST_USE enum status vault_copy_keys(struct store *store, uint64_t after, uint64_t last,

@@ -218,6 +218,20 @@ def test_a_backup_fails_rather_than_lack_a_key(store, server):
         store.backup()
 
 
+def test_a_backup_puts_back_a_master_key_that_the_folder_has_lost(store, server, backups):
+    sign_up(store, "kim")
+    (backups / "master.key").unlink()
+    store.backup()
+    lose_and_restore(server, backups)
+    assert emails(store) == {"user-kim": EMAIL}
+
+
+def test_a_backup_fails_if_the_folders_key_file_no_longer_opens(store, backups):
+    flip_byte(backups / "keys", BOX.start)
+    with refused("SYSTEM"):
+        store.backup()
+
+
 def test_a_master_key_from_outside_is_never_backed_up(start_server, backups, tmp_path):
     flags = outside_key(tmp_path / "outside.key")
     store = Store(start_server("--backup-dir", backups, *flags))
