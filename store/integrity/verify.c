@@ -251,6 +251,7 @@ static enum status begin(struct verifying *verifying, struct error *error)
     if (verifying->request->checkpoint[0] != '\0' &&
         checkpoint_resolve(log, verifying->request->checkpoint, &verifying->head, &position, error))
         return error_within(error, "checkpoint");
+    db_empty_cache(log_db(log));
     verifying->slots = keys_count(verifying->store->keys).slots;
     verifying->walk = (struct walk){.db = log_db(log), .head = *log_origin(log)};
     verifying->family = FAMILY_STREAMS;

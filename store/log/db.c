@@ -61,6 +61,7 @@ enum {
 
 struct db {
     rocksdb_t *rocks;
+    rocksdb_cache_t *cache;
     rocksdb_column_family_handle_t *families[FAMILY_COUNT];
     rocksdb_readoptions_t *readings[READING_COUNT];
     rocksdb_readoptions_t *tables_only;
@@ -96,11 +97,10 @@ static rocksdb_options_t *options_with(const rocksdb_options_t *base, const char
     return options;
 }
 
-static rocksdb_options_t *common_options(char **fault)
+static rocksdb_options_t *common_options(rocksdb_cache_t *cache, char **fault)
 {
     rocksdb_options_t *defaults = rocksdb_options_create();
     rocksdb_block_based_table_options_t *table = rocksdb_block_based_options_create();
-    rocksdb_cache_t *cache = rocksdb_cache_create_lru(budget_bytes(BUDGET_BLOCK_CACHE));
     rocksdb_block_based_options_set_block_cache(table, cache);
     rocksdb_options_set_block_based_table_factory(defaults, table);
     /* Half, as one set of memtables fills while another is flushed. */
@@ -109,7 +109,6 @@ static rocksdb_options_t *common_options(char **fault)
      * full disk. Its errors reach us through the calls that fail. */
     rocksdb_options_set_info_log_level(defaults, ABOVE_ALL_LOG_LEVELS);
     rocksdb_options_t *options = options_with(defaults, DATABASE_OPTIONS, fault);
-    rocksdb_cache_destroy(cache);
     rocksdb_block_based_options_destroy(table);
     rocksdb_options_destroy(defaults);
     return options;
@@ -119,6 +118,7 @@ static struct db *db_new(void)
 {
     struct db *db = memory_new(1, sizeof *db);
     pthread_mutex_init(&db->sync_lock, NULL);
+    db->cache = rocksdb_cache_create_lru(budget_bytes(BUDGET_BLOCK_CACHE));
     db->answered_file = -1;
     for (int i = 0; i < READING_COUNT; i++)
         db->readings[i] = rocksdb_readoptions_create();
@@ -141,7 +141,8 @@ static enum status open_families(const char *path, enum family only, bool is_str
                                  struct db **result, struct error *error)
 {
     char *fault = NULL;
-    rocksdb_options_t *common = common_options(&fault);
+    struct db *db = db_new();
+    rocksdb_options_t *common = common_options(db->cache, &fault);
     rocksdb_options_set_paranoid_checks(common, is_strict);
     int count = 0;
     const char *names[FAMILY_COUNT];
@@ -153,7 +154,6 @@ static enum status open_families(const char *path, enum family only, bool is_str
         options[count++] = options_with(common, FAMILIES[family].options, &fault);
     }
 
-    struct db *db = db_new();
     const rocksdb_options_t *const *each = (const rocksdb_options_t *const *)options;
     if (fault == NULL && only == FAMILY_COUNT) {
         db->rocks =
@@ -234,6 +234,7 @@ void db_close(struct db *db)
             rocksdb_column_family_handle_destroy(db->families[i]);
     if (db->rocks != NULL)
         rocksdb_close(db->rocks);
+    rocksdb_cache_destroy(db->cache);
     for (int i = 0; i < READING_COUNT; i++)
         rocksdb_readoptions_destroy(db->readings[i]);
     rocksdb_readoptions_destroy(db->tables_only);
@@ -264,6 +265,12 @@ enum status db_checkpoint(struct db *db, const char *path, struct error *error)
         rocksdb_checkpoint_object_destroy(checkpoint);
     }
     return outcome(fault, error);
+}
+
+void db_empty_cache(struct db *db)
+{
+    rocksdb_cache_set_capacity(db->cache, 0);
+    rocksdb_cache_set_capacity(db->cache, budget_bytes(BUDGET_BLOCK_CACHE));
 }
 
 static uint64_t sum_of_property(struct db *db, const char *name)

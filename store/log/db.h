@@ -42,6 +42,9 @@ void db_finish(struct db *db);
  * be written as DB_IN_MEMORY meanwhile: RocksDB 7.8 could then flush only some of the families. */
 MUST_USE enum status db_checkpoint(struct db *db, const char *path, struct error *error);
 
+/* So that blocks are read from the tables again, which tests their checksums. */
+void db_empty_cache(struct db *db);
+
 struct db_sizes {
     uint64_t memory_bytes; /* not yet flushed */
     uint64_t table_bytes;

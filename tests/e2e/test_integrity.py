@@ -149,6 +149,21 @@ def test_a_wrong_index_is_found_and_repaired(store, server, groups, family, how,
     assert groups.describe().lag_events == 10
 
 
+def test_a_damaged_table_is_found_even_while_it_is_cached(store, server):
+    tapes = [os.urandom(2000) for _ in range(60)]
+    for tape in tapes:
+        store.append("tape-1", [event(data=tape, content_type="image/png")])
+    server.stop()
+    server.start()
+    store.read()
+    store.read("tape-1")
+    needle = tapes[20][100:140]
+    for table in server.data.glob("db/*.sst"):
+        if needle in (content := table.read_bytes()):
+            flip_byte(table, content.index(needle))
+    assert "log" in [part for part, _, _ in problems(store)]
+
+
 def test_a_damaged_key_is_found_even_while_it_is_cached(store, server):
     store.append("user-1", [signed_up("p-1"), signed_up("p-2")])
     damage_slot(server, "p-2")
