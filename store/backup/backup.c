@@ -30,9 +30,12 @@ struct backing_up {
     Quipu__V1__Generation about;
     uint64_t slots;
     uint64_t copied_slots;
-    struct buffer files;   /* all, as a generation lists them */
-    struct buffer missing; /* those that the folder lacks */
-    struct span waiting;   /* of those */
+    struct buffer files;     /* all, as a generation lists them */
+    struct buffer missing;   /* those that the folder lacks */
+    struct span waiting;     /* of those */
+    struct buffer shared;    /* those that it has */
+    struct span unchecked;   /* of those */
+    char name[NAME_MAX + 1]; /* of the one at hand */
     struct transfer transfer;
     Quipu__V1__BackupResponse response;
 };
@@ -116,8 +119,11 @@ static enum status list_files(struct backing_up *backup, struct error *error)
         if (!transfer_is_done(backup->folder, buffer_text(&stored), size)) {
             wire_add_bytes(&backup->missing, buffer_span(&stored));
             backup->response.bytes_to_copy += size;
+        } else {
+            wire_add_bytes(&backup->shared, buffer_span(&stored));
         }
     }
+    backup->unchecked = buffer_span(&backup->shared);
     backup->waiting = buffer_span(&backup->missing);
     buffer_free(&stored);
     return status;
@@ -151,21 +157,41 @@ static enum status commit(struct backing_up *backup, struct error *error)
     return STATUS_OK;
 }
 
+static enum status open_transfer(struct backing_up *backup, enum transfer_direction direction,
+                                 struct error *error)
+{
+    return transfer_open(&backup->transfer, direction, backup->checkpoint.text, backup->folder,
+                         backup->name, error);
+}
+
+/* A damaged file would spoil this generation too, so it is copied again, which mends the others. */
+static enum status check_piece(struct backing_up *backup, struct error *error)
+{
+    if (transfer_step(&backup->transfer, error) == STATUS_OK)
+        return STATUS_OK;
+    report(REPORT_WARNING, "%s; copying it again", error->message);
+    transfer_close(&backup->transfer);
+    backup->response.bytes_to_copy += backup->transfer.size;
+    return open_transfer(backup, TRANSFER_TO_BACKUP, error);
+}
+
 static enum status step(struct backing_up *backup, struct error *error)
 {
     struct transfer *transfer = &backup->transfer;
-    char name[NAME_MAX + 1];
     if (backup->copied_slots < backup->slots)
         return copy_keys(backup, error);
+    if (transfer->is_open && transfer->direction == TRANSFER_CHECK)
+        return check_piece(backup, error);
     if (transfer->is_open) {
         uint64_t before = transfer->copied;
         TRY(transfer_step(transfer, error));
         backup->response.copied_bytes += transfer->copied - before;
         return STATUS_OK;
     }
-    if (generation_next_file(&backup->waiting, name))
-        return transfer_open(transfer, TRANSFER_TO_BACKUP, backup->checkpoint.text, backup->folder,
-                             name, error);
+    if (generation_next_file(&backup->waiting, backup->name))
+        return open_transfer(backup, TRANSFER_TO_BACKUP, error);
+    if (generation_next_file(&backup->unchecked, backup->name))
+        return open_transfer(backup, TRANSFER_CHECK, error);
     return commit(backup, error);
 }
 
@@ -189,6 +215,7 @@ static void end(struct feed *feed)
     transfer_close(&backup->transfer);
     buffer_free(&backup->files);
     buffer_free(&backup->missing);
+    buffer_free(&backup->shared);
     if (file_remove_tree(path_in(backup->store->folder, SCRATCH_FOLDER).text, &error))
         report(REPORT_WARNING, "%s", error.message);
     backup->has_turn = false;

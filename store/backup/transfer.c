@@ -107,6 +107,8 @@ enum status transfer_open(struct transfer *transfer, enum transfer_direction dir
     if (!is_backup && transfer->size < HASH_BYTES)
         return damaged(transfer, error);
     transfer->size -= is_backup ? 0 : HASH_BYTES;
+    if (direction == TRANSFER_CHECK)
+        return STATUS_OK;
     transfer->target = file_create(transfer->draft.text);
     return transfer->target < 0 ? error_system(error, "cannot write %s", transfer->to.text)
                                 : STATUS_OK;
@@ -121,6 +123,10 @@ static enum status finish(struct transfer *transfer, struct error *error)
     } else if (!read_exactly(transfer->source, &transfer->piece, HASH_BYTES, transfer->size) ||
                !span_equals(buffer_span(&transfer->piece), hash)) {
         return damaged(transfer, error);
+    }
+    if (transfer->direction == TRANSFER_CHECK) {
+        transfer_close(transfer);
+        return STATUS_OK;
     }
     if (fsync(transfer->target) != 0)
         return error_system(error, "cannot write %s", transfer->to.text);
@@ -137,11 +143,13 @@ enum status transfer_step(struct transfer *transfer, struct error *error)
     if (!read_exactly(transfer->source, &transfer->piece, size, transfer->copied))
         return error_system(error, "cannot read %s", transfer->from.text);
     hash_chain(transfer->hash, transfer->hash, buffer_span(&transfer->piece));
+    transfer->copied += size;
+    if (transfer->direction == TRANSFER_CHECK)
+        return STATUS_OK;
     if (!file_write_at(transfer->target, buffer_span(&transfer->piece), offset))
         return error_system(error, "cannot write %s", transfer->to.text);
     /* Only a matter of speed: one large sync at the end would hold up the journal's. */
     sync_file_range(transfer->target, offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
-    transfer->copied += size;
     return STATUS_OK;
 }
 

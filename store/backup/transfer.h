@@ -19,7 +19,8 @@ bool transfer_is_done(const char *folder, const char *stored_name, uint64_t size
 
 enum transfer_direction {
     TRANSFER_TO_BACKUP,
-    TRANSFER_FROM_BACKUP
+    TRANSFER_FROM_BACKUP,
+    TRANSFER_CHECK /* reads from the backup, and writes nothing */
 };
 
 /* A zeroed one is closed. */

@@ -255,7 +255,6 @@ def test_a_damaged_backup_is_not_restored_and_the_next_one_mends_it(store, backu
         flip_middle_byte(path)
         assert f"{path} is damaged" in restore(backups, tmp_path / "new", status=1)
         assert list((tmp_path / "new").iterdir()) == []
-    table.unlink()
     assert store.backup().generation.number == 2
     lose_and_restore(store.server, backups)
     store.verify()
