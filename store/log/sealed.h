@@ -33,7 +33,8 @@ static inline void sealed_add_front(struct buffer *output, const struct sealed_p
 }
 
 /* Takes the first part from `*sealed`. False at the end, or with some left if it is malformed. */
-__attribute__((always_inline)) static inline bool sealed_next(struct span *sealed, struct sealed_part *part)
+__attribute__((always_inline)) static inline bool sealed_next(struct span *sealed,
+                                                              struct sealed_part *part)
 {
     struct span rest = *sealed;
     if (!wire_read_varint(&rest, &part->slot) || !wire_read_varint(&rest, &part->value_count) ||
