@@ -270,6 +270,7 @@ def test_half_a_restore_is_not_served_and_can_be_run_again(store, backups, start
             break
         if (data / "restoring").exists():
             assert "run it again" in failed_start("--data", data)
+        if (data / "restoring").exists() or not any(data.glob("*")):
             restore(backups, data)
         restored = Store(start_server(data=data))
         assert emails(restored) == {"user-1": EMAIL}
