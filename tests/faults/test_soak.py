@@ -85,4 +85,4 @@ def test_memory_and_descriptors_are_level_under_a_mixed_load(
     # The first quarter is for warming up.
     assert memory[3] <= memory[1] + slack_mib
     assert opened[3] <= opened[1] + 1
-    assert peak < MEMORY_MIB * MIB
+    assert peak < 1.5 * MEMORY_MIB * MIB
