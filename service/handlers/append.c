@@ -130,14 +130,15 @@ static enum status split_batch(struct span batch, struct span *appends, size_t *
 {
     while (batch.size > 0) {
         struct wire_field field;
-        if (!wire_read_field(&batch, &field) ||
-            (field.number == BATCH_APPENDS && field.type != WIRE_BYTES) ||
-            (field.number == BATCH_STOP_AT_FAILURE && field.type != WIRE_VARINT))
-            return error_invalid(error, "request", "is not a valid protobuf AppendBatchRequest");
-        if (field.number == BATCH_STOP_AT_FAILURE)
+        bool is_field = wire_read_field(&batch, &field);
+        if (is_field && field.number == BATCH_STOP_AT_FAILURE && field.type == WIRE_VARINT) {
             *stop_at_failure = field.integer != 0;
-        if (field.number != BATCH_APPENDS)
             continue;
+        }
+        if (!is_field || field.number != BATCH_APPENDS || field.type != WIRE_BYTES)
+            return error_invalid(error, "request",
+                                 "is not a valid protobuf AppendBatchRequest, or has a field that "
+                                 "this server lacks");
         if (*count == BATCH_MAX_APPENDS)
             return error_invalid(error, "appends", "a batch holds at most %d appends",
                                  BATCH_MAX_APPENDS);

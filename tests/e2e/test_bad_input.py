@@ -299,3 +299,10 @@ def test_a_field_from_a_newer_client_is_refused(store):
     newer.occurred_at.MergeFromString(b"\x08\x01\x78\x01")
     with invalid(store, "streams[0].events[0].occurred_at"):
         store.append("s-1", [newer])
+
+
+def test_a_batch_with_a_field_that_the_server_lacks_is_refused(store):
+    append = request(part("cart-1", [event()])).SerializeToString()
+    with refused("INVALID"):
+        store.call("/quipu.v1.EventStore/AppendBatch", b"\x0a%c%s\x18\x01" % (len(append), append))
+    assert store.info().head == 0
