@@ -26,6 +26,7 @@ enum {
     NO_TOKEN = ALL_RIGHTS + 1
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order of a row in the table */
 struct method {
     const char *path;
     enum method_kind kind;
