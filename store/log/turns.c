@@ -111,6 +111,8 @@ bool turns_take(struct turns *turns, struct turn *turn)
         pthread_cond_broadcast(&turns->may_take);
     pthread_mutex_unlock(&turns->lock);
     turn->began_us = monotonic_us();
+    if (turn->group != NULL)
+        histogram_add(&commit_counters.appends, turn->appends);
     return turn->group != NULL;
 }
 
@@ -139,7 +141,6 @@ struct turn turns_take_alone(struct turns *turns)
 void turns_finish(struct turns *turns, const struct turn *turn)
 {
     if (turn->group != NULL) {
-        histogram_add(&commit_counters.appends, turn->appends);
         histogram_add(&commit_counters.duration_us, (uint64_t)(monotonic_us() - turn->began_us));
         commit_counters.queued_bytes -= turn->bytes;
     }

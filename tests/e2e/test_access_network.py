@@ -24,6 +24,7 @@ def tls(authority):
 
 
 def info(address, *flags, **env):
+    env["ASAN_OPTIONS"] = "detect_leaks=0"  # gRPC 1.51 can leak a handshake that fails
     return run("quipu", "info", "--server", address, *flags, env=env)
 
 
