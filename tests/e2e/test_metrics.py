@@ -53,8 +53,9 @@ def test_calls_are_counted_by_code_and_timed(faults):
     assert seen[f"quipu_call_duration_seconds_count{{{APPEND}}}"] == 2
     assert seen[f'quipu_call_duration_seconds_bucket{{{APPEND},le="0.2"}}'] <= 1
     assert 0.25 <= seen[f"quipu_call_duration_seconds_sum{{{APPEND}}}"] < 120
-    assert 0.25 <= seen["quipu_commit_duration_seconds_sum"] < 120
-    assert seen["quipu_write_queue_bytes"] == 0
+    # A commit ends a moment after its answer.
+    wait_until(lambda: metrics(store.server)["quipu_write_queue_bytes"] == 0)
+    assert 0.25 <= metrics(store.server)["quipu_commit_duration_seconds_sum"] < 120
 
 
 def test_each_append_of_a_batch_is_counted_and_they_commit_as_one_group(store, server):
