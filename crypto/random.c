@@ -13,6 +13,18 @@ void random_fill(void *bytes, size_t size)
     randombytes_buf(bytes, size);
 }
 
+void random_fill_public(void *bytes, size_t size)
+{
+    static _Thread_local uint8_t drawn[3072];
+    static _Thread_local size_t left;
+    if (left < size) {
+        random_fill(drawn, sizeof drawn);
+        left = sizeof drawn;
+    }
+    left -= size;
+    memcpy(bytes, drawn + left, size);
+}
+
 static void draw_uuid(char text[UUID_TEXT_BYTES])
 {
     static const size_t group_bytes[] = {4, 2, 2, 2, 6};

@@ -14,6 +14,9 @@ MUST_USE enum status random_start(struct error *error);
 /* Straight from the system, so fit for keys. */
 void random_fill(void *bytes, size_t size);
 
+/* For a few bytes that need not stay secret, such as a nonce. Most calls make no system call. */
+void random_fill_public(void *bytes, size_t size);
+
 /* A version 8 UUID: a random one for each thread, counted up. Unique, but guessable. Neighbours
  * share most of their text, so they compress. */
 void random_uuid(char text[UUID_TEXT_BYTES]);

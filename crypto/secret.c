@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/report.h"
+#include "crypto/random.h"
 
 enum {
     NONCE_BYTES = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES
@@ -30,21 +31,9 @@ void secret_wipe(void *memory, size_t size)
     sodium_memzero(memory, size);
 }
 
-/* A system call for each nonce would cost more than the sealing does. */
-static void draw_nonce(uint8_t nonce[NONCE_BYTES])
-{
-    static _Thread_local uint8_t drawn[128][NONCE_BYTES];
-    static _Thread_local size_t left;
-    if (left == 0) {
-        randombytes_buf(drawn, sizeof drawn);
-        left = COUNT_OF(drawn);
-    }
-    memcpy(nonce, drawn[--left], NONCE_BYTES);
-}
-
 void secret_seal(const struct secret *key, struct span context, struct span plain, uint8_t *box)
 {
-    draw_nonce(box);
+    random_fill_public(box, NONCE_BYTES);
     crypto_aead_xchacha20poly1305_ietf_encrypt(box + NONCE_BYTES, NULL, plain.data, plain.size,
                                                context.data, context.size, NULL, box, key->bytes);
 }

@@ -1,6 +1,6 @@
 /* Keys, and sealing under them with XChaCha20-Poly1305. Any thread, after `random_start`.
  *
- *   box:  | random nonce (24) | ciphertext | tag (16) |
+ *   box:  | nonce (24) | ciphertext | tag (16) |
  */
 #pragma once
 

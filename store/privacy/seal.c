@@ -4,11 +4,13 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "crypto/box_series.h"
 
 struct sealer {
     struct keys *keys;
     unsigned loan;
     struct slot key; /* the last one used: an append's events mostly share a subject */
+    struct box_series boxes;
     struct marking marking;
     struct buffer data;
     struct buffer parts;
@@ -31,6 +33,7 @@ struct sealer *sealer_new(struct keys *keys)
 void sealer_free(struct sealer *sealer)
 {
     secret_wipe(&sealer->key, sizeof sealer->key);
+    secret_wipe(&sealer->boxes, sizeof sealer->boxes);
     keys_give_back(sealer->keys, sealer->loan);
     marking_free(&sealer->marking);
     struct buffer *buffers[] = {&sealer->data,  &sealer->parts, &sealer->marks,
@@ -139,6 +142,7 @@ static enum status add_part(struct sealer *sealer, const struct mark *owner, str
             sealer->key.number = 0;
             return status;
         }
+        box_series_start(&sealer->boxes, &sealer->key.key);
     }
     if (sealer->key.state == SLOT_ERASED && has_content) {
         error_describe(error, STATUS_SUBJECT_ERASED,
@@ -159,8 +163,8 @@ static enum status add_part(struct sealer *sealer, const struct mark *owner, str
                                       span_from(buffer_span(&sealer->parts), start));
     size_t box_bytes = sealer->plain.size + BOX_OVERHEAD_BYTES;
     wire_add_varint(&sealer->parts, box_bytes);
-    secret_seal(&sealer->key.key, context, buffer_span(&sealer->plain),
-                buffer_extend(&sealer->parts, box_bytes));
+    box_series_seal(&sealer->boxes, context, buffer_span(&sealer->plain),
+                    buffer_extend(&sealer->parts, box_bytes));
     return STATUS_OK;
 }
 
