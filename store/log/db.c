@@ -34,6 +34,10 @@ static const char LAST_SYNC_KEY[] = "last sync";
 #define BY_TERM "prefix_extractor=rocksdb.FixedPrefix.16;memtable_prefix_bloom_size_ratio=0.05;"
 #define TERM_FILTER "filter_policy=bloomfilter:10:false;whole_key_filtering=false;"
 
+/* Every few flushes rewrite a family's first level, however little they hold for that family. So
+ * that level is about as large as those flushes are at most. */
+#define FIRST_LEVEL(size) "max_bytes_for_level_base=" size ";target_file_size_base=" size ";"
+
 static const struct {
     const char *name;
     const char *options;
@@ -42,11 +46,13 @@ static const struct {
     /* With first keys in the index, a seek loads no block from the tables that lie beyond it. */
     [FAMILY_LOG] = {"log", "write_buffer_size=32M;block_based_table_factory={block_size=16K;"
                            "index_type=kBinarySearchWithFirstKey}"},
-    [FAMILY_STREAMS] = {"streams", BY_TERM "write_buffer_size=32M;block_based_table_factory={"
-                                           "block_size=16K;" TERM_FILTER "}"},
-    [FAMILY_TERMS] = {"terms", BY_TERM "write_buffer_size=16M;compression=kNoCompression;"
-                                       "block_based_table_factory={" TERM_FILTER "}"},
-    [FAMILY_NAMES] = {"names", "write_buffer_size=8M"},
+    [FAMILY_STREAMS] = {"streams", BY_TERM FIRST_LEVEL(
+                                       "32M") "write_buffer_size=32M;block_based_table_factory={"
+                                              "block_size=16K;" TERM_FILTER "}"},
+    [FAMILY_TERMS] = {"terms",
+                      BY_TERM FIRST_LEVEL("8M") "write_buffer_size=16M;compression=kNoCompression;"
+                                                "block_based_table_factory={" TERM_FILTER "}"},
+    [FAMILY_NAMES] = {"names", FIRST_LEVEL("8M") "write_buffer_size=8M"},
     [FAMILY_SNAPSHOTS] = {"snapshots", "write_buffer_size=16M;block_based_table_factory={"
                                        "filter_policy=bloomfilter:10:false}"},
     [FAMILY_GROUPS] = {"groups", "write_buffer_size=16M"},
