@@ -1,14 +1,19 @@
 #include "crypto/hash.h"
 
+/* The newer interface allocates for each hash, and can fail. */
+#define OPENSSL_API_COMPAT 10101
+
+#include <openssl/sha.h>
 #include <sodium.h>
 
 void hash_chain(uint8_t hash[HASH_BYTES], const uint8_t previous[HASH_BYTES], struct span bytes)
 {
-    crypto_generichash_state state;
-    crypto_generichash_init(&state, NULL, 0, HASH_BYTES);
-    crypto_generichash_update(&state, previous, HASH_BYTES);
-    crypto_generichash_update(&state, bytes.data, bytes.size);
-    crypto_generichash_final(&state, hash, HASH_BYTES);
+    SHA256_CTX state;
+    SHA256_Init(&state);
+    SHA256_Update(&state, previous, HASH_BYTES);
+    SHA256_Update(&state, bytes.data, bytes.size);
+    SHA256_Final(hash, &state);
+    sodium_memzero(&state, sizeof state);
 }
 
 void hash_short(uint8_t hash[SHORT_HASH_BYTES], const uint8_t key[SHORT_HASH_KEY_BYTES],

@@ -10,7 +10,8 @@ enum {
     SHORT_HASH_KEY_BYTES = 16
 };
 
-/* BLAKE2b-256 of `previous` followed by `bytes`. `hash` may be `previous`. */
+/* SHA-256 of `previous` followed by `bytes`. `hash` may be `previous`. It is OpenSSL's, which uses
+ * the processor's instructions and is then three times as fast as any of libsodium's. */
 void hash_chain(uint8_t hash[HASH_BYTES], const uint8_t previous[HASH_BYTES], struct span bytes);
 
 /* SipHash-2-4 with 128 bits of output. Without the key, nobody can choose colliding inputs. */

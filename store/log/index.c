@@ -144,9 +144,9 @@ static void put_run(struct indexer *indexer, const struct run *run)
 }
 
 static void tally_part(struct indexer *indexer, const struct record *record,
-                       const struct entry *entry, const struct sealed_part *part)
+                       const struct entry *entry, const struct sealed_part *part,
+                       struct term subject)
 {
-    struct term subject = term_of(indexer->key, TERM_SUBJECT, part->subject);
     uint64_t *number = term_map_at(&indexer->subjects, subject);
     if (*number == 0) {
         *BUFFER_PUSH(&indexer->tallies, struct tally) = (struct tally){.subject = subject};
@@ -210,7 +210,7 @@ enum status indexer_apply(struct indexer *indexer, const struct record *record,
             put_key(indexer, &entry);
         struct sealed_part part;
         while (sealed_next(&entry.sealed, &part))
-            tally_part(indexer, record, &entry, &part);
+            tally_part(indexer, record, &entry, &part, entry_terms_subject(&terms, part.subject));
     }
     for (size_t i = 0; i < BUFFER_COUNT(&indexer->runs, struct run); i++)
         put_run(indexer, BUFFER_ITEMS(&indexer->runs, struct run) + i);

@@ -42,10 +42,10 @@ struct log {
 enum status log_read_origin(struct span identity, struct head *origin, struct error *error)
 {
     uint64_t format = identity.size >= 8 ? big_endian_get(identity.data) : 0;
-    if (format > LOG_FORMAT)
+    if (format != 0 && format != LOG_FORMAT)
         return error_set(error, STATUS_SYSTEM,
                          "the store has disk format %" PRIu64
-                         ", and this quipud reads up to %d: run a newer quipud",
+                         ", and this quipud reads format %d: run the quipud that wrote it",
                          format, LOG_FORMAT);
     if (format == 0 || identity.size != IDENTITY_BYTES)
         return error_set(error, STATUS_DAMAGED, "the store's identity is missing or damaged");

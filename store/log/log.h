@@ -12,7 +12,7 @@
 #include "store/log/watch.h"
 
 enum {
-    LOG_FORMAT = 1
+    LOG_FORMAT = 2
 };
 
 struct log;

@@ -34,6 +34,12 @@ void entry_terms_visit(struct entry_terms *terms, const struct entry *entry, ter
         visit(context, term_of(terms->key, TERM_TAG, tag));
 }
 
+struct term entry_terms_subject(struct entry_terms *terms, struct span subject)
+{
+    refresh(terms->key, TERM_SUBJECT, subject, &terms->subject_name, &terms->subject);
+    return terms->subject;
+}
+
 /* A slot whose term is all zeroes is free: as a hash, that term never comes up. */
 struct term_slot {
     struct term term;

@@ -48,9 +48,11 @@ struct entry_terms {
     struct span stream_name;
     struct span category_name;
     struct span type_name;
+    struct span subject_name;
     struct term stream;
     struct term category;
     struct term type;
+    struct term subject;
 };
 
 typedef void term_fn(void *context, struct term term);
@@ -58,6 +60,8 @@ typedef void term_fn(void *context, struct term term);
 /* Sets `terms->stream`, and calls `visit` with the other terms that queries find `entry` by. */
 void entry_terms_visit(struct entry_terms *terms, const struct entry *entry, term_fn *visit,
                        void *context);
+
+struct term entry_terms_subject(struct entry_terms *terms, struct span subject);
 
 /* A hash table from terms to numbers. A zeroed one is empty and ready. One thread at a time. */
 struct term_map {
