@@ -73,7 +73,9 @@ struct db {
     rocksdb_readoptions_t *tables_only;
     rocksdb_writeoptions_t *writings[DURABILITY_COUNT];
 
-    pthread_mutex_t sync_lock;
+    /* Held for each use of the write-ahead log. RocksDB 7.8 aborts if it is told to sync one whose
+     * last write has failed, so a sync follows a good write of its own with none between. */
+    pthread_mutex_t wal_lock;
     _Atomic uint64_t syncs_begun;
     uint64_t last_good_sync;
     int answered_file;
@@ -123,7 +125,7 @@ static rocksdb_options_t *common_options(rocksdb_cache_t *cache, char **fault)
 static struct db *db_new(void)
 {
     struct db *db = memory_new(1, sizeof *db);
-    pthread_mutex_init(&db->sync_lock, NULL);
+    pthread_mutex_init(&db->wal_lock, NULL);
     db->cache = rocksdb_cache_create_lru(budget_bytes(BUDGET_BLOCK_CACHE));
     db->answered_file = -1;
     for (int i = 0; i < READING_COUNT; i++)
@@ -246,7 +248,7 @@ void db_close(struct db *db)
     rocksdb_readoptions_destroy(db->tables_only);
     for (int i = 0; i < DURABILITY_COUNT; i++)
         rocksdb_writeoptions_destroy(db->writings[i]);
-    pthread_mutex_destroy(&db->sync_lock);
+    pthread_mutex_destroy(&db->wal_lock);
     free(db);
 }
 
@@ -260,17 +262,6 @@ bool db_is_healthy(struct db *db)
 void db_finish(struct db *db)
 {
     rocksdb_cancel_all_background_work(db->rocks, true);
-}
-
-enum status db_checkpoint(struct db *db, const char *path, struct error *error)
-{
-    char *fault = NULL;
-    rocksdb_checkpoint_t *checkpoint = rocksdb_checkpoint_object_create(db->rocks, &fault);
-    if (fault == NULL) {
-        rocksdb_checkpoint_create(checkpoint, path, 0, &fault);
-        rocksdb_checkpoint_object_destroy(checkpoint);
-    }
-    return outcome(fault, error);
 }
 
 void db_empty_cache(struct db *db)
@@ -341,7 +332,12 @@ size_t db_batch_bytes(const struct db_batch *batch)
 enum status db_write(struct db_batch *batch, enum db_durability durability, struct error *error)
 {
     char *fault = NULL;
-    rocksdb_write(batch->db->rocks, batch->db->writings[durability], batch->rocks, &fault);
+    struct db *db = batch->db;
+    if (durability != DB_IN_MEMORY)
+        pthread_mutex_lock(&db->wal_lock);
+    rocksdb_write(db->rocks, db->writings[durability], batch->rocks, &fault);
+    if (durability != DB_IN_MEMORY)
+        pthread_mutex_unlock(&db->wal_lock);
     rocksdb_writebatch_clear(batch->rocks);
     return outcome(fault, error);
 }
@@ -365,10 +361,30 @@ static enum status sync_numbered(struct db *db, uint64_t number, struct error *e
 enum status db_sync(struct db *db, struct error *error)
 {
     uint64_t needed = db->syncs_begun + 1;
-    pthread_mutex_lock(&db->sync_lock);
+    pthread_mutex_lock(&db->wal_lock);
     enum status status =
         db->last_good_sync < needed ? sync_numbered(db, ++db->syncs_begun, error) : STATUS_OK;
-    pthread_mutex_unlock(&db->sync_lock);
+    pthread_mutex_unlock(&db->wal_lock);
+    return status;
+}
+
+static enum status make_checkpoint(struct db *db, const char *path, struct error *error)
+{
+    TRY(sync_numbered(db, ++db->syncs_begun, error));
+    char *fault = NULL;
+    rocksdb_checkpoint_t *checkpoint = rocksdb_checkpoint_object_create(db->rocks, &fault);
+    if (fault == NULL) {
+        rocksdb_checkpoint_create(checkpoint, path, 0, &fault);
+        rocksdb_checkpoint_object_destroy(checkpoint);
+    }
+    return outcome(fault, error);
+}
+
+enum status db_checkpoint(struct db *db, const char *path, struct error *error)
+{
+    pthread_mutex_lock(&db->wal_lock);
+    enum status status = make_checkpoint(db, path, error);
+    pthread_mutex_unlock(&db->wal_lock);
     return status;
 }
 

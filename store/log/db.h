@@ -75,7 +75,7 @@ enum db_durability {
 MUST_USE enum status db_write(struct db_batch *batch, enum db_durability durability,
                               struct error *error);
 
-/* Syncs all that was written as DB_LOGGED, and holds up no other write. */
+/* Syncs all that was written as DB_LOGGED, and holds up only such writes. */
 MUST_USE enum status db_sync(struct db *db, struct error *error);
 
 /* Each `db_sync` first logs its own number. This gives the last that the database has, or 0. */

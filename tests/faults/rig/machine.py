@@ -5,8 +5,6 @@ import signal
 from contextlib import contextmanager
 from math import inf
 
-import pytest
-
 from harness.faults import tool
 from harness.server import BUILD, Server, run
 from harness.store import Store
@@ -72,13 +70,6 @@ class Machine:
         process = self.server.process
         process.send_signal(signal.SIGTERM)
         status = process.wait(timeout=60)
-        if (
-            status == -signal.SIGABRT
-            and "AssertFalseAndGetStatusForPrevError" in self.server.output
-        ):
-            pytest.xfail(
-                "a known fault: RocksDB aborted after a failed write (docs/reliability.md)"
-            )
         assert status in allowed, f"exit status {status}:\n{self.server.output}"
         self.switch_off()
 
