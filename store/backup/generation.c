@@ -147,7 +147,13 @@ enum status generations_add(const char *folder, struct generation *generation, s
         TRY(inherit_keep(folder, list, arena, &generation->keep, error));
     generation->about->number = list.count > 0 ? list.numbers[list.count - 1] + 1 : 1;
     TRY(save(folder, generation, arena, error));
-    for (size_t i = 0; i < list.count && list.count - i >= generation->keep; i++)
+    /* One whose list cannot be read takes no good one's place. */
+    for (uint64_t kept = 1; kept < generation->keep && list.count > 0;) {
+        struct generation earlier;
+        kept += generation_read(folder, list.numbers[--list.count], arena, &earlier, error) ==
+                STATUS_OK;
+    }
+    for (size_t i = 0; i < list.count; i++)
         TRY(file_remove(path_of(folder, list.numbers[i]).text, error));
     return STATUS_OK;
 }

@@ -103,6 +103,17 @@ def test_old_generations_go_with_their_files_even_without_the_flags(start_server
     assert store.info().head == 3
 
 
+def test_a_generation_with_a_damaged_list_takes_no_good_ones_place(start_server, backups):
+    store = Store(start_server("--backup-dir", backups, "--backup-keep", 2))
+    store.backup()
+    store.backup()
+    (backups / "generations/2").write_bytes(b"")
+    store.backup()
+    assert generations(backups) == [1, 2, 3]
+    store.backup()
+    assert generations(backups) == [3, 4]
+
+
 def test_resuming_from_a_history_that_a_restore_cut_off_is_refused(store, backups):
     fill(store, lanes(100))
     kept = store.backup().generation.checkpoint
