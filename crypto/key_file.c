@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/report.h"
 #include "base/wire.h"
 
 /* Where each part of a slot starts. */
@@ -121,6 +122,19 @@ enum status key_file_sync(const struct key_file *file, struct error *error)
                                             : error_system(error, "cannot sync the key file");
 }
 
+void key_file_drop_cached(const struct key_file *file)
+{
+    posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+static enum status write_header(struct key_file *file, struct error *error)
+{
+    struct slot header = {.state = SLOT_HEADER, .subject_size = sizeof FORMAT - 1};
+    memcpy(header.subject, FORMAT, sizeof FORMAT);
+    memcpy(header.id, file->store_id, KEY_ID_BYTES);
+    return key_file_write(file, &header, error);
+}
+
 static enum status start_file(const char *path, const struct secret *master,
                               const uint8_t store_id[KEY_ID_BYTES], struct key_file *file,
                               struct error *error)
@@ -131,10 +145,7 @@ static enum status start_file(const char *path, const struct secret *master,
     if (file->descriptor < 0)
         return error_system(error, "cannot make %s", path);
     memcpy(file->store_id, store_id, KEY_ID_BYTES);
-    struct slot header = {.state = SLOT_HEADER, .subject_size = sizeof FORMAT - 1};
-    memcpy(header.subject, FORMAT, sizeof FORMAT);
-    memcpy(header.id, store_id, KEY_ID_BYTES);
-    enum status status = key_file_write(file, &header, error);
+    enum status status = write_header(file, error);
     if (status != STATUS_OK)
         key_file_close(file);
     return status;
@@ -142,11 +153,6 @@ static enum status start_file(const char *path, const struct secret *master,
 
 static enum status read_header(struct key_file *file, const char *path, struct error *error)
 {
-    struct stat about;
-    if (fstat(file->descriptor, &about) != 0)
-        return error_system(error, "cannot read %s", path);
-    file->room = (uint32_t)(about.st_size / KEY_SLOT_BYTES);
-
     uint8_t bytes[KEY_SLOT_BYTES];
     TRY(key_file_read_stored(file, 0, 1, bytes, error));
     if (bytes[STATE] != SLOT_HEADER || memcmp(bytes + SUBJECT, FORMAT, sizeof FORMAT) != 0)
@@ -159,15 +165,58 @@ static enum status read_header(struct key_file *file, const char *path, struct e
     return STATUS_OK;
 }
 
+static enum status open_unread(const char *path, const struct secret *master, struct key_file *file,
+                               struct error *error)
+{
+    struct stat about;
+    *file = (struct key_file){.descriptor = open(path, O_RDWR | O_CLOEXEC), .master = master};
+    if (file->descriptor < 0 || fstat(file->descriptor, &about) != 0)
+        return error_system(error, "cannot open the key file %s", path);
+    file->room = (uint32_t)(about.st_size / KEY_SLOT_BYTES);
+    return STATUS_OK;
+}
+
 enum status key_file_open(const char *path, const struct secret *master, struct key_file *file,
                           struct error *error)
 {
-    *file = (struct key_file){.descriptor = open(path, O_RDWR | O_CLOEXEC), .master = master};
-    if (file->descriptor < 0)
-        return error_system(error, "cannot open the key file %s", path);
-    enum status status = read_header(file, path, error);
-    if (status != STATUS_OK)
-        key_file_close(file);
+    if (open_unread(path, master, file, error) == STATUS_OK &&
+        read_header(file, path, error) == STATUS_OK)
+        return STATUS_OK;
+    key_file_close(file);
+    return error->status;
+}
+
+static enum status note_if_sound(void *has_sound_slot, const struct slot *slot, struct error *error)
+{
+    (void)error;
+    *(bool *)has_sound_slot |= slot->state != SLOT_DAMAGED;
+    return STATUS_OK;
+}
+
+static enum status mend_header(struct key_file *file, const char *path, struct error *error)
+{
+    struct slot header;
+    bool has_sound_slot = false;
+    TRY(key_file_read(file, 0, &header, error));
+    if (header.state == SLOT_HEADER)
+        return STATUS_OK;
+    TRY(key_file_each(file, note_if_sound, &has_sound_slot, error));
+    if (!has_sound_slot)
+        return STATUS_OK;
+    report(REPORT_WARNING, "the header of %s is damaged; writing it again", path);
+    TRY(write_header(file, error));
+    return key_file_sync(file, error);
+}
+
+enum status key_file_mend(const char *path, const struct secret *master,
+                          const uint8_t store_id[KEY_ID_BYTES], struct error *error)
+{
+    struct key_file file;
+    enum status status = open_unread(path, master, &file, error);
+    memcpy(file.store_id, store_id, KEY_ID_BYTES);
+    if (status == STATUS_OK)
+        status = mend_header(&file, path, error);
+    key_file_close(&file);
     return status;
 }
 

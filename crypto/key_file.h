@@ -57,6 +57,11 @@ MUST_USE enum status key_file_create(const char *path, const struct secret *mast
 MUST_USE enum status key_file_open(const char *path, const struct secret *master,
                                    struct key_file *file, struct error *error);
 
+/* Writes a damaged header again, if another slot shows that the file is that store's and under that
+ * master key. */
+MUST_USE enum status key_file_mend(const char *path, const struct secret *master,
+                                   const uint8_t store_id[KEY_ID_BYTES], struct error *error);
+
 void key_file_close(struct key_file *file);
 
 MUST_USE enum status key_file_read(const struct key_file *file, uint32_t number, struct slot *slot,
@@ -64,6 +69,10 @@ MUST_USE enum status key_file_read(const struct key_file *file, uint32_t number,
 MUST_USE enum status key_file_write(struct key_file *file, const struct slot *slot,
                                     struct error *error);
 MUST_USE enum status key_file_sync(const struct key_file *file, struct error *error);
+
+/* After a failed sync the kernel goes on showing what it could not write. This makes it show what
+ * the disk has. */
+void key_file_drop_cached(const struct key_file *file);
 
 typedef enum status slot_fn(void *context, const struct slot *slot, struct error *error);
 

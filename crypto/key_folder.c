@@ -104,6 +104,21 @@ enum status key_folder_open(const char *folder, const struct secret *outside, st
     return status;
 }
 
+enum status key_folder_mend(const char *folder, const struct secret *outside,
+                            const uint8_t store_id[KEY_ID_BYTES], struct error *error)
+{
+    struct paths paths = paths_in(folder);
+    if (outside != NULL)
+        return key_file_mend(paths.keys, outside, store_id, error);
+    /* Opening the folder says what is wrong with its master key. */
+    struct secret master;
+    enum status status = master_read_file(paths.master, &master, error) == STATUS_OK
+                             ? key_file_mend(paths.keys, &master, store_id, error)
+                             : STATUS_OK;
+    secret_wipe(&master, sizeof master);
+    return status;
+}
+
 /* Mirrors */
 
 enum likeness {
@@ -164,6 +179,7 @@ enum status key_folder_open_mirror(const char *mirror, const struct key_file *or
     *file = (struct key_file){.descriptor = -1};
     if (!file_exists(paths.keys))
         TRY(key_file_create(paths.keys, original->master, original->store_id, error));
+    TRY(key_file_mend(paths.keys, original->master, original->store_id, error));
     enum status status = open_mirror_file(paths.keys, original, file, error);
     bool takes_draft = status == STATUS_INVALID &&
                        open_mirror_file(paths.next_keys, original, file, &ignored) == STATUS_OK;

@@ -19,6 +19,10 @@ bool key_folder_has_master(const char *folder);
 MUST_USE enum status key_folder_create(const char *folder, const struct secret *outside,
                                        const uint8_t store_id[KEY_ID_BYTES], struct error *error);
 
+/* See `key_file_mend`. */
+MUST_USE enum status key_folder_mend(const char *folder, const struct secret *outside,
+                                     const uint8_t store_id[KEY_ID_BYTES], struct error *error);
+
 /* Sets `master`, which `file` borrows. */
 MUST_USE enum status key_folder_open(const char *folder, const struct secret *outside,
                                      struct secret *master, struct key_file *file,

@@ -114,18 +114,27 @@ enum status keys_rewrite(struct keys *keys, uint64_t number, struct error *error
     return status;
 }
 
+bool keys_is_lost(const struct keys *keys, uint64_t number)
+{
+    return state_of(keys, number) == SLOT_UNUSED || state_of(keys, number) == SLOT_DAMAGED;
+}
+
+enum status keys_void(struct keys *keys, uint64_t number, struct error *error)
+{
+    return store_slot(keys, &(struct slot){.number = (uint32_t)number, .state = SLOT_VOID}, error);
+}
+
 enum status keys_recover(struct keys *keys, uint64_t needed, struct error *error)
 {
-    for (uint64_t number = 1; number <= needed || number < keys->states.size; number++) {
-        enum slot_state state = state_of(keys, number);
-        bool is_whole = state != SLOT_UNUSED && state != SLOT_DAMAGED;
-        if (number <= needed && !is_whole)
-            return missing(number, error);
-        if (number <= needed)
-            continue;
-        struct slot given_up = {.number = (uint32_t)number, .state = SLOT_VOID};
-        TRY(is_whole ? keys_rewrite(keys, number, error) : store_slot(keys, &given_up, error));
-    }
+    for (uint64_t number = 1; number <= needed; number++)
+        if (keys_is_lost(keys, number)) {
+            enum status status = missing(number, error);
+            return error_set(error, status, "%s. If no copy has it, see \"quipud give-up-keys\"",
+                             error->message);
+        }
+    for (uint64_t number = needed + 1; number < keys->states.size; number++)
+        TRY(keys_is_lost(keys, number) ? keys_void(keys, number, error)
+                                       : keys_rewrite(keys, number, error));
     return keys_sync(keys, error);
 }
 

@@ -16,6 +16,10 @@ MUST_USE enum status keys_open(const char *folder, const struct secret *outside,
  * been torn by a crash, and are given up. */
 MUST_USE enum status keys_recover(struct keys *keys, uint64_t needed, struct error *error);
 
+/* These two are for before the keys are in use. A void slot has no key and no subject. */
+bool keys_is_lost(const struct keys *keys, uint64_t number);
+MUST_USE enum status keys_void(struct keys *keys, uint64_t number, struct error *error);
+
 /* Writes a slot again as it is. After a failed sync, the kernel shows what it could not write, and
  * no later sync writes it. So a start does this to each slot that may have been in that sync. */
 MUST_USE enum status keys_rewrite(struct keys *keys, uint64_t number, struct error *error);

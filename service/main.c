@@ -136,6 +136,8 @@ static enum status run_command(const struct options *options, struct secret keys
     TRY(load_key(options->master_key, &keys[0], &settings.master_key, error));
     if (options->command == COMMAND_SERVE)
         return serve(options, &settings, error);
+    if (options->command == COMMAND_GIVE_UP_KEYS)
+        return store_give_up_keys(&settings, options->lost_keys, stdout, error);
 
     const struct secret *next;
     TRY(load_key(options->new_master_key, &keys[1], &next, error));

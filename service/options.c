@@ -118,7 +118,7 @@ static const struct {
 } COMMANDS[COMMAND_COUNT] = {
     [COMMAND_SERVE] = {"", "Serves a Quipu event store until SIGTERM or SIGINT.\n"
                            "Other commands, each with its own --help: token, rotate-key,\n"
-                           "list-backups, restore, forget-backups and repair."},
+                           "list-backups, restore, forget-backups, repair and give-up-keys."},
     [COMMAND_ROTATE_KEY] =
         {"rotate-key",
          "Puts the subjects' keys of a stopped store under a new master key. Unless one is\n"
@@ -134,6 +134,10 @@ static const struct {
         {"repair",
          "Rebuilds the indexes of a stopped store. If its log is damaged, it says what is\n"
          "lost, and changes nothing without --drop-after."},
+    [COMMAND_GIVE_UP_KEYS] =
+        {"give-up-keys",
+         "Names the subjects of a stopped store whose keys are damaged or missing. With --lost\n"
+         "it erases them, so that the store starts again. This is for when no copy has the keys."},
 };
 
 enum {
@@ -142,7 +146,8 @@ enum {
     LIST = 1 << COMMAND_LIST_BACKUPS,
     RESTORE = 1 << COMMAND_RESTORE,
     FORGET = 1 << COMMAND_FORGET_BACKUPS,
-    REPAIR = 1 << COMMAND_REPAIR
+    REPAIR = 1 << COMMAND_REPAIR,
+    GIVE_UP = 1 << COMMAND_GIVE_UP_KEYS
 };
 
 #define AT(field) offsetof(struct options, field)
@@ -156,8 +161,8 @@ static const struct flag {
     size_t offset;
     const char *help;
 } FLAGS[] = {
-    {"data", "DIR", "quipu-data", SERVE | ROTATE | RESTORE | FORGET | REPAIR, read_text, AT(data),
-     "The data folder."},
+    {"data", "DIR", "quipu-data", SERVE | ROTATE | RESTORE | FORGET | REPAIR | GIVE_UP, read_text,
+     AT(data), "The data folder."},
     {"listen", "HOST:PORT", "127.0.0.1:7420", SERVE, read_address, AT(listen),
      "The address to serve gRPC on. Port 0 picks a free one."},
     {"tokens", "FILE", NULL, SERVE, read_text, AT(access.tokens),
@@ -186,10 +191,12 @@ static const struct flag {
      "The generation to restore; by default the newest."},
     {"drop-after", "POSITION", NULL, REPAIR, read_position, AT(drop_after),
      "Go on without what is lost. It must be the position that a run without this names."},
-    {"master-key-file", "FILE", NULL, SERVE | ROTATE, read_text, AT(master_key.file),
+    {"lost", "COUNT", NULL, GIVE_UP, read_count, AT(lost_keys),
+     "Erase the subjects. It must be the number of keys that a run without this names."},
+    {"master-key-file", "FILE", NULL, SERVE | ROTATE | GIVE_UP, read_text, AT(master_key.file),
      "Take the master key from this file, not the data folder: 32 bytes, raw, hex or base64."},
-    {"master-key-command", "COMMAND", NULL, SERVE | ROTATE, read_text, AT(master_key.command),
-     "Take the master key from what this shell command prints."},
+    {"master-key-command", "COMMAND", NULL, SERVE | ROTATE | GIVE_UP, read_text,
+     AT(master_key.command), "Take the master key from what this shell command prints."},
     {"new-master-key-file", "FILE", NULL, ROTATE, read_text, AT(new_master_key.file),
      "Take the new master key from this file."},
     {"new-master-key-command", "COMMAND", NULL, ROTATE, read_text, AT(new_master_key.command),

@@ -17,6 +17,7 @@ enum command {
     COMMAND_RESTORE,
     COMMAND_FORGET_BACKUPS,
     COMMAND_REPAIR,
+    COMMAND_GIVE_UP_KEYS,
     COMMAND_COUNT
 };
 
@@ -54,6 +55,7 @@ struct options {
     uint64_t backup_keep;
     uint64_t generation;
     struct position_option drop_after;
+    uint64_t lost_keys;
 };
 
 /* Borrows from `arguments` and the environment. */

@@ -5,7 +5,8 @@ add_library(
   backup/backup.c backup/generation.c backup/restore.c backup/transfer.c backup/vault.c
   groups/admin.c groups/answers.c groups/consume.c groups/delivery.c groups/flow.c groups/group.c
   groups/join.c groups/listing.c groups/roster.c groups/shelf.c groups/tracker.c
-  integrity/balance.c integrity/repair.c integrity/survey.c integrity/verify.c integrity/walk.c
+  integrity/balance.c integrity/lost_keys.c integrity/repair.c integrity/survey.c
+  integrity/verify.c integrity/walk.c
   log/answered.c log/db.c log/decide.c log/entry.c log/index.c log/journal.c log/locate.c log/log.c
   log/postings.c log/query.c log/record.c log/scan.c log/space.c log/stream_cache.c log/term.c
   log/turns.c log/watch.c log/writer.c

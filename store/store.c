@@ -6,6 +6,7 @@
 #include "crypto/key_folder.h"
 #include "crypto/random.h"
 #include "store/groups/roster.h"
+#include "store/integrity/lost_keys.h"
 #include "store/parts.h"
 #include "store/privacy/erase.h"
 #include "store/read/checkpoint.h"
@@ -28,6 +29,7 @@ static enum status open_keys(struct store *store, const struct store_settings *s
                              store->folder);
         TRY(key_folder_create(store->folder, master_key, id, error));
     }
+    TRY(key_folder_mend(store->folder, master_key, id, error));
     TRY(vault_recall(&store->vault, settings, error));
     return keys_open(store->folder, master_key, id, &store->keys, error);
 }
@@ -41,7 +43,7 @@ static enum status check_whole(const char *folder, struct error *error)
                      is_restoring ? "restore" : "repair", folder);
 }
 
-static enum status open_parts(struct store *store, const struct store_settings *settings,
+static enum status open_files(struct store *store, const struct store_settings *settings,
                               struct error *error)
 {
     TRY(random_start(error));
@@ -51,7 +53,13 @@ static enum status open_parts(struct store *store, const struct store_settings *
     TRY(vault_choose(&store->vault, settings, error));
     TRY(log_open(store->folder, &store->log, error));
     TRY(file_remove_tree(path_in(store->folder, SCRATCH_FOLDER).text, error));
-    TRY(open_keys(store, settings, error));
+    return open_keys(store, settings, error);
+}
+
+static enum status open_parts(struct store *store, const struct store_settings *settings,
+                              struct error *error)
+{
+    TRY(open_files(store, settings, error));
     store->space = space_new(store->folder, log_db(store->log), settings->floor_bytes);
     store->writer = writer_start(store->log, store->keys, store->space);
     TRY(erase_reconcile(store, error));
@@ -59,8 +67,7 @@ static enum status open_parts(struct store *store, const struct store_settings *
     return schema_load(store, error);
 }
 
-enum status store_open(const struct store_settings *settings, struct store **result,
-                       struct error *error)
+static struct store *store_new(const struct store_settings *settings)
 {
     struct store *store = memory_new(1, sizeof *store);
     store->folder = memory_copy_text(settings->folder);
@@ -70,6 +77,13 @@ enum status store_open(const struct store_settings *settings, struct store **res
     store->folder_lock = -1;
     store->vault = VAULT_CLOSED;
     store->roster = roster_new();
+    return store;
+}
+
+enum status store_open(const struct store_settings *settings, struct store **result,
+                       struct error *error)
+{
+    struct store *store = store_new(settings);
     enum status status = open_parts(store, settings, error);
     if (status == STATUS_DAMAGED)
         error_describe(error, status,
@@ -124,6 +138,27 @@ enum status store_rotate_key(const struct store_settings *settings, const struct
             key_folder_rotate(settings->folder, vault.folder, settings->master_key, next, error);
     vault_close(&vault);
     close(lock);
+    return status;
+}
+
+static enum status give_up_keys(struct store *store, const struct store_settings *settings,
+                                uint64_t consent, FILE *output, struct error *error)
+{
+    if (!file_exists(path_in(store->folder, "db").text))
+        return error_set(error, STATUS_NOT_FOUND, "there is no store in %s", store->folder);
+    TRY(open_files(store, settings, error));
+    /* A backup folder that is away may have them. */
+    if (store->vault.folder != NULL)
+        TRY(vault_lock(&store->vault, error));
+    return lost_keys_give_up(store->log, store->keys, consent, output, error);
+}
+
+enum status store_give_up_keys(const struct store_settings *settings, uint64_t consent,
+                               FILE *output, struct error *error)
+{
+    struct store *store = store_new(settings);
+    enum status status = give_up_keys(store, settings, consent, output, error);
+    store_close(store);
     return status;
 }
 

@@ -2,6 +2,8 @@
  * and take and give the messages of the API. Any thread. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/arena.h"
 #include "base/status.h"
 #include "crypto/secret.h"
@@ -27,6 +29,10 @@ MUST_USE enum status store_open(const struct store_settings *settings, struct st
  * new one in its folder. */
 MUST_USE enum status store_rotate_key(const struct store_settings *settings,
                                       const struct secret *next, struct error *error);
+
+/* For a store that is not open: see store/integrity/lost_keys.h. */
+MUST_USE enum status store_give_up_keys(const struct store_settings *settings, uint64_t consent,
+                                        FILE *output, struct error *error);
 
 /* Nothing may be using the store. */
 void store_close(struct store *store);

@@ -195,6 +195,15 @@ static struct key_merge merge_into_mirror(struct store *store)
     return (struct key_merge){.from = keys_file(store->keys), .to = &store->vault.keys};
 }
 
+/* What a failed sync has lost must look missing, or no later merge would write it again. */
+static enum status sync_mirror(struct vault *vault, struct error *error)
+{
+    enum status status = key_file_sync(&vault->keys, error);
+    if (status != STATUS_OK)
+        key_file_drop_cached(&vault->keys);
+    return status;
+}
+
 static enum status bring_up_to_date(struct store *store, uint64_t slots, struct error *error)
 {
     struct vault *vault = &store->vault;
@@ -212,7 +221,7 @@ static enum status bring_up_to_date(struct store *store, uint64_t slots, struct 
     struct key_merge merge = merge_into_mirror(store);
     TRY(key_merge(&merge, 0, slots, error));
     vault->copied_slots = slots;
-    return key_file_sync(&vault->keys, error);
+    return sync_mirror(vault, error);
 }
 
 /* A key file that is open may have been deleted or unmounted since. */
@@ -240,7 +249,10 @@ enum status vault_recall(struct vault *vault, const struct store_settings *setti
     if (vault->folder == NULL || !is_within_reach(vault))
         return STATUS_OK;
     TRY(vault_lock(vault, error));
-    return key_folder_recall(settings->folder, vault->folder, settings->master_key, error);
+    enum status status =
+        key_folder_recall(settings->folder, vault->folder, settings->master_key, error);
+    /* A mirror with nothing left to read is as good as out of reach, which `vault_attach` says. */
+    return status == STATUS_DAMAGED ? STATUS_OK : status;
 }
 
 enum status vault_attach(struct store *store, struct error *error)
@@ -278,7 +290,7 @@ enum status vault_copy_keys(struct store *store, uint64_t after, uint64_t last, 
     struct vault *vault = &store->vault;
     TRY(reach(store, error));
     struct key_merge merge = merge_into_mirror(store);
-    if (key_merge(&merge, after, last, error) || key_file_sync(&vault->keys, error))
+    if (key_merge(&merge, after, last, error) || sync_mirror(vault, error))
         return blame(vault, error);
     if (merge.lost == 0)
         return STATUS_OK;
@@ -303,7 +315,7 @@ enum status vault_erase(struct store *store, struct span subject, struct error *
     memset(slot.id, 0, sizeof slot.id);
     struct key_merge merge = merge_into_mirror(store);
     if (key_merge(&merge, vault->copied_slots, slots, error) ||
-        key_file_write(&vault->keys, &slot, error) || key_file_sync(&vault->keys, error))
+        key_file_write(&vault->keys, &slot, error) || sync_mirror(vault, error))
         return blame(vault, error);
     vault->copied_slots = slots;
     return STATUS_OK;

@@ -180,7 +180,7 @@ static enum status change_places(const char *folder, bool keeps_old, FILE *outpu
         fprintf(output, "The old database and journal are in %s.\n", dropped.text);
     }
     TRY(file_remove_tree(mark.text, error));
-    fputs("The store is repaired. Start the server, and run \"quipu verify\" to check the keys.\n",
+    fputs("The database is repaired. The keys are no part of it: the next start checks them.\n",
           output);
     return STATUS_OK;
 }

@@ -211,6 +211,64 @@ def test_each_key_file_mends_the_other(store, server, backups):
     assert emails(store) == {"user-kim": EMAIL, "user-lee": EMAIL}
 
 
+@pytest.mark.parametrize("offset", [0, 135, BOX.start], ids=["state", "store id", "box"])
+def test_a_damaged_header_costs_no_key_in_either_file(store, server, backups, offset):
+    sign_up(store, "kim")
+    store.backup()
+    server.stop()
+    for folder in (server.data, backups):
+        flip_byte(folder / "keys", offset)
+    server.start()
+    assert emails(store) == {"user-kim": EMAIL}
+    store.backup()
+    flip_byte(backups / "keys", offset)
+    lose_and_restore(server, backups)
+    assert emails(store) == {"user-kim": EMAIL}
+
+
+def test_a_store_serves_though_its_backups_key_file_is_destroyed(store, server, backups):
+    sign_up(store, "kim")
+    store.backup()
+    (backups / "keys").write_bytes(b"")
+    server.restart()
+    assert emails(store) == {"user-kim": EMAIL}
+    with refused("DAMAGED"):
+        store.erase("kim")
+
+
+def test_a_key_that_no_copy_has_is_given_up_only_on_request(store, server, backups, tmp_path):
+    with refused("VERSION_CONFLICT"):
+        store.append("user-eve", [signed_up("eve")], expect=5)
+    sign_up(store, "kim", "lee")
+    store.backup()
+    server.stop()
+    for name in ("eve", "kim"):
+        for folder in (server.data, backups):
+            flip_byte(folder / "keys", slot_offset(server, name) + BOX.start)
+    assert "give-up-keys" in failed_start("--data", server.data)
+
+    def give_up(*flags, status=1):
+        return quipud("give-up-keys", "--data", server.data, *flags, status=status)
+
+    backups.rename(tmp_path / "unmounted")
+    assert "cannot reach" in give_up("--lost", 2)
+    (tmp_path / "unmounted").rename(backups)
+    for consent in ([], ["--lost", 1]):
+        told = give_up(*consent)
+        assert ['"kim"' in told, '"lee"' in told, "--lost 2" in told] == [True, False, True]
+    give_up("--lost", 2, status=0)
+    assert "No key is lost" in give_up(status=0)
+
+    server.start()
+    for _ in range(2):
+        assert emails(store) == {"user-kim": None, "user-lee": EMAIL}
+        assert [(e.subject, e.caller) for e in next(store.subscribe()).erasures] == [
+            ("kim", "recovery")
+        ]
+        store.verify()
+        lose_and_restore(server, backups)
+
+
 def test_a_backup_fails_rather_than_lack_a_key(store, server):
     sign_up(store, "kim")
     damage_slot(server, "kim")
