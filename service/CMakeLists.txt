@@ -10,6 +10,11 @@ add_executable(
   transport/pool.c transport/server.c)
 target_link_libraries(quipud PRIVATE quipu_store quipu_descriptors quipu_pem PkgConfig::grpc)
 target_link_libraries(quipud PRIVATE PkgConfig::microhttpd PkgConfig::gnutls)
+if(NOT QUIPU_SANITIZE AND NOT QUIPU_SANITIZE_THREADS) # they have allocators of their own
+  # The linker sees no use of malloc before link-time optimisation, and would drop the library.
+  target_link_libraries(quipud PRIVATE -Wl,--push-state,--no-as-needed ${jemalloc_LINK_LIBRARIES}
+                                       -Wl,--pop-state)
+endif()
 
 # From gRPC 1.65, whose core is version 42, its log can be redirected only from C++.
 target_compile_definitions(quipud PRIVATE GRPC_HAS_LOG_HOOK=$<VERSION_LESS:${grpc_VERSION},42>)

@@ -1,5 +1,4 @@
 /* quipud: opens the store, serves it until a signal comes, and closes it. */
-#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -20,6 +19,10 @@
 #include "store/backup/backup.h"
 #include "store/integrity/integrity.h"
 
+/* For jemalloc, which stands in for glibc's allocator: those heaps fragment, and creep upwards. A
+ * thread of its own hands freed memory back to the kernel. */
+const char *malloc_conf = "background_thread:true,max_background_threads:1,dirty_decay_ms:2000";
+
 /* Before any thread starts, so that all inherit the mask and only `sigwait` sees the signals. */
 static sigset_t prepare_to_serve(void)
 {
@@ -30,11 +33,6 @@ static sigset_t prepare_to_serve(void)
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
     signal(SIGPIPE, SIG_IGN);
 
-    /* Memtables and responses come and go by the megabyte. If each were handed back to the kernel,
-     * the next would be paid for in page faults. */
-    mallopt(M_MMAP_THRESHOLD, 8 * 1024 * 1024);
-    mallopt(M_TRIM_THRESHOLD, 32 * 1024 * 1024);
-
     /* Tables and connections together soon pass the usual soft limit of 1,024 files. */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
@@ -42,13 +40,6 @@ static sigset_t prepare_to_serve(void)
         setrlimit(RLIMIT_NOFILE, &files);
     }
     return stop_signals;
-}
-
-/* Each thread's heap would otherwise stay at its own peak, and their sum would creep upwards. */
-static void trim_heaps_until(const sigset_t *stop_signals)
-{
-    while (sigtimedwait(stop_signals, NULL, &(struct timespec){.tv_sec = 10}) < 0)
-        malloc_trim(0);
 }
 
 /* The ports are open while the store recovers, so that health can say "not serving". */
@@ -74,7 +65,7 @@ static enum status serve_until_signal(struct service *service, struct http *http
     address_format(&address, text);
     printf("listening on %s\n", text);
     fflush(stdout);
-    trim_heaps_until(stop_signals);
+    sigwait(stop_signals, &(int){0});
     report(REPORT_INFO, "stopping");
     http_set_store(http, NULL);
     server_stop(server);
