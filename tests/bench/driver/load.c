@@ -5,7 +5,6 @@
 #include <err.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/arena.h"
 #include "base/buffer.h"
@@ -29,16 +28,10 @@ struct generator {
     const struct load *load;
     void *client;
     struct slot *slots;
-    uint64_t *appends; /* by stream, if they are picked at random; that takes a single slot */
+    uint64_t *appends;   /* by stream, if they are picked at random; that takes a single slot */
+    uint64_t *positions; /* by stream: the last that an append has got */
     struct arena arena;
 };
-
-static double seconds_on(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 struct generator *generator_open(const struct system *system, const char *address,
                                  const struct load *load)
@@ -50,6 +43,8 @@ struct generator *generator_open(const struct system *system, const char *addres
     struct generator *generator = memory_new(1, sizeof *generator);
     *generator = (struct generator){system, load, .client = system->open(address, load)};
     generator->slots = arena_new(&generator->arena, load->in_flight, sizeof(struct slot));
+    if (load->action == ACTION_APPEND)
+        generator->positions = arena_new(&generator->arena, load->streams, sizeof(uint64_t));
     if (load->is_random)
         generator->appends = arena_new(&generator->arena, load->streams, sizeof(uint64_t));
     for (size_t i = 0; i < load->in_flight; i++) {
@@ -62,20 +57,33 @@ struct generator *generator_open(const struct system *system, const char *addres
     return generator;
 }
 
+/* Of the streams that one slot's target takes, each comes once a pass. Where it starts among them
+ * differs, so that streams which began together are not written together again. */
+static uint64_t stream_in_turn(uint64_t number, const struct generator *generator)
+{
+    uint64_t streams = generator->load->streams;
+    uint64_t lanes = generator->load->in_flight * generator->slots->operation.target_count;
+    uint64_t shift = events_scatter(number / streams * lanes + number % lanes) % (streams / lanes);
+    return (number + shift * lanes) % streams;
+}
+
 static void aim(struct target *target, uint64_t number, const struct generator *generator)
 {
     const struct load *load = generator->load;
-    target->stream = (load->is_random ? events_scatter(number) : number) % load->streams;
+    target->stream = load->is_random ? events_scatter(number) % load->streams
+                                     : stream_in_turn(number, generator);
     uint64_t appends =
         load->is_random ? generator->appends[target->stream]++ : number / load->streams;
     if (load->action == ACTION_LOAD)
-        target->stream = target->stream * LOAD_STRIDE % load->streams;
+        target->stream = number % load->streams * LOAD_STRIDE % load->streams;
     if (load->subjects > 0) {
         /* An append is for anyone. Otherwise a stream has one subject, and all get as many. */
         uint64_t choice =
             load->action == ACTION_APPEND ? events_scatter(number) : target->stream * LOAD_STRIDE;
         events_name_subject(load->first_subject + choice % load->subjects, target->subject);
     }
+    if (load->action == ACTION_APPEND)
+        target->position = generator->positions[target->stream];
     target->stream += load->first_stream;
     target->version = appends * load->events;
     events_name_stream(target->stream, target->name);
@@ -89,7 +97,7 @@ static void start(struct generator *generator, struct slot *slot)
         aim(&operation->targets[i], number * operation->target_count + i, generator);
     operation->events = 0;
     operation->last_position = 0;
-    slot->started = seconds_on(CLOCK_MONOTONIC);
+    slot->started = seconds_now();
     generator->system->start(generator->client, operation);
 }
 
@@ -111,48 +119,29 @@ static struct slot *finish(struct generator *generator)
     uint64_t expected = operation->target_count * generator->load->events;
     if (operation->events != expected)
         errx(1, "counted %" PRIu64 " events in place of %" PRIu64, operation->events, expected);
+    if (generator->load->action == ACTION_APPEND)
+        generator->positions[operation->targets->stream - generator->load->first_stream] =
+            operation->last_position;
     return &generator->slots[operation->slot];
-}
-
-static int compare_doubles(const void *left, const void *right)
-{
-    double difference = *(const double *)left - *(const double *)right;
-    return (difference > 0) - (difference < 0);
-}
-
-static void take_percentiles(struct buffer *latencies, struct measurement *measurement)
-{
-    double *seconds = (double *)latencies->data;
-    size_t count = latencies->size / sizeof *seconds;
-    qsort(seconds, count, sizeof *seconds, compare_doubles);
-    measurement->p50_ms = seconds[count / 2] * 1000;
-    measurement->p99_ms = seconds[count * 99 / 100] * 1000;
 }
 
 struct measurement generator_run(struct generator *generator, uint64_t rounds, double seconds)
 {
-    struct measurement measurement = {0};
-    struct buffer latencies = {0};
+    struct measurement measurement = measurement_begin();
     size_t busy = generator->load->in_flight;
-    double cpu_before = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
-    double began = seconds_on(CLOCK_MONOTONIC);
     for (size_t i = 0; i < busy; i++)
         start(generator, &generator->slots[i]);
     do {
         struct slot *slot = finish(generator);
-        double now = seconds_on(CLOCK_MONOTONIC);
-        double latency = now - slot->started;
-        buffer_add(&latencies, span_of(&latency, sizeof latency));
+        double now = seconds_now();
+        *BUFFER_PUSH(&measurement.latencies, double) = now - slot->started;
         measurement.events += slot->operation.events;
-        measurement.seconds = now - began;
+        measurement.seconds = now - measurement.began;
         if (slot->round < rounds || measurement.seconds < seconds)
             start(generator, slot);
         else
             busy--;
     } while (busy > 0);
-    measurement.cpu_seconds = seconds_on(CLOCK_PROCESS_CPUTIME_ID) - cpu_before;
-    take_percentiles(&latencies, &measurement);
-    buffer_free(&latencies);
     return measurement;
 }
 

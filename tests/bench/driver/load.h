@@ -1,15 +1,8 @@
 /* Keeps a fixed number of operations in flight: a slot starts its next when its last is done. */
 #pragma once
 
+#include "tests/bench/driver/measurement.h"
 #include "tests/bench/driver/system.h"
-
-struct measurement {
-    uint64_t events;
-    double seconds;
-    double cpu_seconds; /* of this process */
-    double p50_ms;
-    double p99_ms;
-};
 
 /* Connects to the system. `load` must outlive the generator. */
 struct generator *generator_open(const struct system *system, const char *address,

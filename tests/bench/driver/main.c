@@ -1,24 +1,23 @@
 /* The load driver. It runs ROUNDS operations in each slot and then, unless SECONDS is 0, goes on
- * for that long. As each of the two phases ends it prints a line of JSON and waits for a line of
- * input, so that the runner can read the server's CPU time while nothing is in flight. */
+ * for that long. It reports each of the two phases. */
 #include <err.h>
-#include <inttypes.h>
 #include <malloc.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "tests/bench/driver/fan.h"
 #include "tests/bench/driver/load.h"
 
 enum {
     KEPT_BYTES = 64 << 20
 };
 
-static const struct system *const systems[] = {&system_stubs,  &system_pipeline,
-                                               &system_eraser, &system_subscriber,
-                                               &system_group,  &system_postgres};
+static const struct system *const systems[] = {
+    &system_stubs, &system_pipeline, &system_eraser, &system_subscriber,
+    &system_group, &system_postgres, &system_umadb,  &system_tephra};
 static const char *const actions[] = {
     [ACTION_APPEND] = "append", [ACTION_FILL] = "fill",     [ACTION_LOAD] = "load",
-    [ACTION_RESUME] = "resume", [ACTION_REPLAY] = "replay", [ACTION_ERASE] = "erase"};
+    [ACTION_RESUME] = "resume", [ACTION_REPLAY] = "replay", [ACTION_ERASE] = "erase",
+    [ACTION_FOLLOW] = "follow"};
 
 static const struct system *parse_system(const char *name)
 {
@@ -47,22 +46,11 @@ static double parse_number(const char *text, double least)
     return number;
 }
 
-static void report(struct measurement measurement)
-{
-    printf("{\"events\":%" PRIu64 ",\"seconds\":%f,\"client_cpu_seconds\":%f,"
-           "\"p50_ms\":%f,\"p99_ms\":%f}\n",
-           measurement.events, measurement.seconds, measurement.cpu_seconds, measurement.p50_ms,
-           measurement.p99_ms);
-    if (fflush(stdout) != 0)
-        err(1, "cannot report");
-    (void)getchar();
-}
-
 int main(int argc, char **argv)
 {
-    if (argc != 14)
+    if (argc != 15)
         errx(2, "usage: SYSTEM HOST:PORT ACTION IN_FLIGHT STREAMS EVENTS ROUNDS SECONDS "
-                "FIRST_STREAM SUBJECTS FIRST_SUBJECT IS_UPCAST IS_RANDOM");
+                "FIRST_STREAM SUBJECTS FIRST_SUBJECT IS_UPCAST IS_RANDOM IS_TAGGED");
     const struct system *system = parse_system(argv[1]);
     const struct load load = {.action = parse_action(argv[3]),
                               .in_flight = (size_t)parse_number(argv[4], 1),
@@ -72,9 +60,10 @@ int main(int argc, char **argv)
                               .subjects = (uint64_t)parse_number(argv[10], 0),
                               .first_subject = (uint64_t)parse_number(argv[11], 0),
                               .is_upcast = parse_number(argv[12], 0) > 0,
-                              .is_random = parse_number(argv[13], 0) > 0};
+                              .is_random = parse_number(argv[13], 0) > 0,
+                              .is_tagged = parse_number(argv[14], 0) > 0};
     if ((load.action == ACTION_ERASE) != (system == &system_eraser) ||
-        (load.action == ACTION_RESUME && system != &system_stubs))
+        ((load.action == ACTION_RESUME || load.action == ACTION_FOLLOW) && system != &system_stubs))
         errx(2, "%s cannot %s", system->name, actions[load.action]);
     uint64_t rounds = (uint64_t)parse_number(argv[7], 1);
     double seconds = parse_number(argv[8], 0);
@@ -83,10 +72,14 @@ int main(int argc, char **argv)
     mallopt(M_MMAP_THRESHOLD, KEPT_BYTES / 2);
     mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
     events_prepare();
+    if (load.action == ACTION_FOLLOW) {
+        fan_run(argv[2], &load, seconds);
+        return 0;
+    }
     struct generator *generator = generator_open(system, argv[2], &load);
-    report(generator_run(generator, rounds, 0));
+    measurement_report(generator_run(generator, rounds, 0));
     if (seconds > 0)
-        report(generator_run(generator, 0, seconds));
+        measurement_report(generator_run(generator, 0, seconds));
     generator_close(generator);
     return 0;
 }

@@ -31,8 +31,8 @@ static void start_append(void *context, struct operation *operation)
     struct client *client = context;
     struct arena *arena = &client->arenas[operation->slot];
     arena_reset(arena);
-    quipu_pipeline_add(client->pipeline,
-                       requests_append(operation->targets, client->load->events, arena), operation);
+    quipu_pipeline_add(client->pipeline, requests_append(operation->targets, client->load, arena),
+                       operation);
 }
 
 static struct operation *finish_append(void *context)
@@ -45,6 +45,7 @@ static struct operation *finish_append(void *context)
         errx(1, "quipu: %s", outcome.failure->message);
     struct operation *operation = outcome.tag;
     operation->events = outcome.response->last_position - outcome.response->first_position + 1;
+    operation->last_position = outcome.response->last_position;
     return operation;
 }
 

@@ -174,9 +174,9 @@ static void start_statement(void *context, struct operation *operation)
     struct span stream = span_text(operation->targets->name);
     switch (client->load->action) {
     case ACTION_ERASE:
-        errx(2, "postgres cannot erase");
     case ACTION_RESUME:
-        errx(2, "postgres has no snapshots");
+    case ACTION_FOLLOW:
+        errx(2, "postgres has no erasure, snapshots or subscriptions");
     case ACTION_APPEND:
         send_append(client, pg, operation->targets);
         break;

@@ -10,7 +10,8 @@ enum action {
     ACTION_LOAD,   /* read one stream */
     ACTION_RESUME, /* read one stream from its snapshot of the kind "bench" */
     ACTION_REPLAY, /* read the whole store, in its global order */
-    ACTION_ERASE   /* erase one subject */
+    ACTION_ERASE,  /* erase one subject */
+    ACTION_FOLLOW  /* see fan.h */
 };
 
 struct load {
@@ -23,6 +24,7 @@ struct load {
     uint64_t first_subject;
     bool is_upcast; /* every event that is read must have grown */
     bool is_random; /* streams are picked at random, and not in turn */
+    bool is_tagged; /* conditions and loads go by a tag that is the stream's name */
 };
 
 /* A stream to load, or to give the events that follow `version`, if it is still at that. */
@@ -30,6 +32,7 @@ struct target {
     uint64_t stream;
     char name[STREAM_NAME_BYTES];
     uint64_t version;
+    uint64_t position;                /* of its last event that this load has appended, or 0 */
     char subject[SUBJECT_NAME_BYTES]; /* of those events, or to erase; may be empty */
 };
 
@@ -59,6 +62,8 @@ extern const struct system system_eraser;
 extern const struct system system_subscriber;
 extern const struct system system_group;
 extern const struct system system_postgres;
+extern const struct system system_umadb;
+extern const struct system system_tephra;
 
 /* Checks and counts an event that a read has decoded. */
 void operation_receive(struct operation *operation, uint64_t position, struct span data);

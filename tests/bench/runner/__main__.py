@@ -11,18 +11,23 @@ from itertools import chain
 from pathlib import Path
 from subprocess import CalledProcessError
 
+from .chart import chart
 from .clients import CLIENT_WORKLOADS
+from .features import FEATURES
+from .growth import grow
 from .report import Result, summarize, table, with_ratio
-from .store import Phase, Store, fresh_store, require_disk
-from .systems import QUIPU, SYSTEMS, BenchError, System
-from .workloads import FULL, QUICK, WORKLOADS, Scale, Workload
+from .store import Phase, Store, fresh_store, require_disk, served_store
+from .systems import SYSTEMS, BenchError, System
+from .workloads import COMPARISONS, FULL, QUICK, Scale, Workload
 
+WORKLOADS = COMPARISONS + FEATURES
+SETS = {"peers": COMPARISONS, "features": FEATURES, "clients": CLIENT_WORKLOADS}
 WORKLOAD_NAMES = ", ".join(workload.name for workload in WORKLOADS)
 
 
 def workloads_named(name: str) -> Sequence[Workload]:
-    if name == "clients":
-        return CLIENT_WORKLOADS
+    if name in SETS:
+        return SETS[name]
     for workload in WORKLOADS + CLIENT_WORKLOADS:
         if workload.name == name or (workload.twin and workload.twin.name == name):
             return [workload]
@@ -36,11 +41,18 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         type=workloads_named,
         metavar="WORKLOAD",
-        help=f"any of {WORKLOAD_NAMES} (default: all of those), or clients, or one of its rows",
+        help=f"any of {WORKLOAD_NAMES} (default: all of those), one of the sets {', '.join(SETS)}, "
+        "or a row of clients",
     )
     parser.add_argument("--quick", action="store_true", help="one short run on a small store")
     parser.add_argument(
         "--json", type=Path, metavar="FILE", help="write a line for each workload and system"
+    )
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the comparisons as SVG")
+    parser.add_argument(
+        "--growth",
+        action="store_true",
+        help="grow a Quipu store to 50 million events, in place of the default workloads",
     )
     parser.add_argument(
         "--system",
@@ -64,22 +76,29 @@ class Bench:
         self.scale = scale
         self.parent = parent
         self.cleanup = cleanup
-        self.originals: dict[Callable[[Store, int], None], Path] = {}
+        self.originals: dict[tuple[Callable[[Store, Scale], None], System], Path] = {}
 
-    def original(self, enrol: Callable[[Store, int], None]) -> Path:
-        if enrol not in self.originals:
-            print(f"making a store of {self.scale.subjects:,} subjects", file=sys.stderr)
-            store = self.cleanup.enter_context(fresh_store(QUIPU, self.parent))
-            enrol(store, self.scale.subjects)
+    def original(self, prepare: Callable[[Store, Scale], None], system: System) -> Path:
+        if (prepare, system) not in self.originals:
+            print(f"filling a store on {system.name}", file=sys.stderr)
+            store = self.cleanup.enter_context(fresh_store(system, self.parent))
+            prepare(store, self.scale)
             store.restart()
             store.stop()
-            self.originals[enrol] = store.folder
-        return self.originals[enrol]
+            self.originals[prepare, system] = store.folder
+        return self.originals[prepare, system]
 
     def run(self, workload: Workload, system: System) -> Phase:
-        original = self.original(workload.enrol) if workload.enrol else None
-        with fresh_store(system, self.parent, original) as store:
-            return workload.run(store, self.scale if original else replace(self.scale, subjects=0))
+        if not workload.prepare:
+            with fresh_store(system, self.parent) as store:
+                return workload.run(store, replace(self.scale, subjects=0))
+        original = self.original(workload.prepare, system)
+        with (
+            served_store(system, original)
+            if workload.only_reads
+            else fresh_store(system, self.parent, original)
+        ) as store:
+            return workload.run(store, self.scale)
 
     def compare(self, workload: Workload, systems: Sequence[System]) -> list[Result]:
         """Systems and twins take turns, and turns at going first, so that drift falls on all."""
@@ -103,12 +122,13 @@ def main() -> None:
     scale = QUICK if arguments.quick else FULL
     parent = arguments.dir.absolute()
     require_disk(parent)
-    if arguments.json:
-        arguments.json.touch()  # a bad path should fail before the runs
-    results: list[Result] = []
+    for path in filter(None, (arguments.json, arguments.chart)):
+        path.touch()  # a bad path should fail before the runs
+    results = grow(parent, arguments.quick) if arguments.growth else []
+    defaults = () if arguments.growth else WORKLOADS
     with ExitStack() as cleanup:
         bench = Bench(scale, parent, cleanup)
-        for workload in dict.fromkeys(chain(*arguments.workloads or [WORKLOADS])):
+        for workload in dict.fromkeys(chain(*arguments.workloads or [defaults])):
             systems = [
                 system
                 for system in workload.systems
@@ -118,6 +138,8 @@ def main() -> None:
     print(table(results))
     if arguments.json:
         arguments.json.write_text("".join(json.dumps(asdict(each)) + "\n" for each in results))
+    if arguments.chart:
+        arguments.chart.write_text(chart(results))
 
 
 if __name__ == "__main__":

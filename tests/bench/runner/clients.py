@@ -7,9 +7,10 @@ import subprocess
 from collections.abc import Iterator
 from functools import partial
 
-from .store import Phase, Store, cpu_seconds
+from .store import Phase, Store
 from .subjects import quipu
 from .systems import BUILD, QUIPU, BenchError
+from .usage import cpu_seconds, memory_mib
 from .workloads import Scale, Workload, fill
 
 LANGUAGES = os.environ.get("QUIPU_CLIENTS", "python typescript go java").split()
@@ -64,6 +65,7 @@ def run(store: Store, scale: Scale, name: str, via: str, action: str, in_flight:
             done["p99Ms"],
             cpu_seconds(driver.pid) - client_before,
             cpu_seconds(store.server.pid) - server_before,
+            memory_mib(store.server.pid),
         )
 
 

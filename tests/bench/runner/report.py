@@ -1,6 +1,6 @@
 """Reduces runs to medians, and lays them out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -16,6 +16,9 @@ HEADINGS = (
     "p99 ms",
     "server us/event",
     "client us/event",
+    "MiB",
+    "disk B/event",
+    "append p99",
     "to best peer",
     "to twin",
 )
@@ -34,9 +37,17 @@ class Result:
     spread: float  # the fastest run's rate less the slowest's, as a share of the median
     server_cpu_us_per_event: float
     client_cpu_us_per_event: float
+    memory_mib: int
     runs: int
+    disk_bytes_per_event: float | None = None
+    append_p99_ms: float | None = None  # where the other latencies are those of deliveries
     twin: str | None = None
     ratio_to_twin: float | None = None  # of the rates
+
+
+def median_if_any(values: Iterable[float | None], digits: int) -> float | None:
+    given = [value for value in values if value is not None]
+    return round(median(given), digits) if given else None
 
 
 def summarize(workload: str, system: str, runs: Sequence[Phase]) -> Result:
@@ -52,7 +63,10 @@ def summarize(workload: str, system: str, runs: Sequence[Phase]) -> Result:
         spread=round((max(rates) - min(rates)) / median(rates), 3),
         server_cpu_us_per_event=round(median(server_us), 3),
         client_cpu_us_per_event=round(median(client_us), 3),
+        memory_mib=round(median(run.memory_mib for run in runs)),
         runs=len(runs),
+        disk_bytes_per_event=median_if_any((run.disk_bytes_per_event for run in runs), 0),
+        append_p99_ms=median_if_any((run.append_p99_ms for run in runs), 3),
     )
 
 
@@ -82,6 +96,9 @@ def cells(result: Result, results: Sequence[Result]) -> tuple[str, ...]:
         f"{result.p99_ms:.2f}",
         f"{result.server_cpu_us_per_event:.2f}",
         f"{result.client_cpu_us_per_event:.2f}",
+        f"{result.memory_mib:,}",
+        f"{result.disk_bytes_per_event:.0f}" if result.disk_bytes_per_event else "",
+        f"{result.append_p99_ms:.2f}" if result.append_p99_ms else "",
         ratio_to_best_peer(result, results),
         f"{result.ratio_to_twin:.2f}x" if result.twin else "",
     )
@@ -89,7 +106,9 @@ def cells(result: Result, results: Sequence[Result]) -> tuple[str, ...]:
 
 def table(results: Sequence[Result]) -> str:
     rows = [HEADINGS, *(cells(result, results) for result in results)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    rows = list(zip(*columns, strict=True))
+    widths = [max(map(len, column)) for column in columns]
     layout = "  ".join(
         f"{{:{'<' if column < NAME_COLUMNS else '>'}{width}}}"
         for column, width in enumerate(widths)

@@ -1,7 +1,6 @@
 """One system's store in a temporary folder: puts load on it, and measures."""
 
 import json
-import os
 import shutil
 import subprocess
 import time
@@ -11,7 +10,8 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .systems import ENVIRONMENT, BenchError, System
+from .systems import BUILD, ENVIRONMENT, BenchError, System
+from .usage import cpu_seconds, memory_mib
 
 APPENDS_PER_FILL = 1000
 IDLE_SECONDS = 0.2
@@ -33,6 +33,7 @@ class Load:
     first_subject: int = 0
     is_upcast: int = 0  # with 1, every event that is read must have grown
     is_random: int = 0  # with 1, streams are picked at random, and not in turn
+    is_tagged: int = 0  # with 1, Quipu's conditions and loads go by tag, as UmaDB's and Tephra's do
 
 
 @dataclass(frozen=True)
@@ -45,18 +46,10 @@ class Phase:
     p99_ms: float
     client_cpu_seconds: float
     server_cpu_seconds: float
-
-
-def cpu_seconds(pid: int) -> float:
-    """The CPU time of a process and its descendants, living or ended."""
-    process = Path("/proc", str(pid))
-    try:
-        fields = (process / "stat").read_text().rpartition(")")[2].split()
-        children = (process / "task" / str(pid) / "children").read_text().split()
-    except (FileNotFoundError, ProcessLookupError):
-        return 0  # it has just ended, and counts towards its parent
-    own = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
-    return own + sum(cpu_seconds(int(child)) for child in children)
+    memory_mib: float  # the server's, at the end
+    append_p50_ms: float | None = None  # where the other latencies are those of deliveries
+    append_p99_ms: float | None = None
+    disk_bytes_per_event: float | None = None
 
 
 class Store:
@@ -69,7 +62,7 @@ class Store:
     def restart(self) -> None:
         """Starts the server anew, and waits until neither it nor the disk has work left."""
         self.stop()
-        self.server = self._serving.enter_context(self.system.serve(self.folder))
+        self.start()
         while self._is_busy():
             pass
         subprocess.run(["sync", "--file-system", self.folder], check=True)
@@ -79,12 +72,15 @@ class Store:
         time.sleep(IDLE_SECONDS)
         return cpu_seconds(self.server.pid) - before > IDLE_SECONDS * IDLE_CPU_SHARE
 
+    def start(self) -> None:
+        self.server = self._serving.enter_context(self.system.serve(self.folder))
+
     def stop(self) -> None:
         self._serving.close()
 
     def drive(self, load: Load, client: str | None = None) -> list[Phase]:
         client = client or self.system.plain_client
-        arguments = [self.system.driver, client, self.server.address, *astuple(load)]
+        arguments = [BUILD / "quipu-bench", client, self.server.address, *astuple(load)]
         phases = []
         before = cpu_seconds(self.server.pid)
         with subprocess.Popen(
@@ -98,7 +94,12 @@ class Store:
             try:
                 for line in driver.stdout:
                     now = cpu_seconds(self.server.pid)
-                    phases.append(Phase(**json.loads(line), server_cpu_seconds=now - before))
+                    memory = memory_mib(self.server.pid)
+                    phases.append(
+                        Phase(
+                            **json.loads(line), server_cpu_seconds=now - before, memory_mib=memory
+                        )
+                    )
                     before = now
                     driver.stdin.write(b"\n")
             except BaseException:
@@ -116,6 +117,13 @@ def fresh_store(system: System, parent: Path, original: Path | None = None) -> I
         if original:
             shutil.copytree(original, folder, dirs_exist_ok=True)
         yield Store(system, Path(folder), serving)
+
+
+@contextmanager
+def served_store(system: System, folder: Path) -> Iterator[Store]:
+    """The stopped store in `folder` itself."""
+    with ExitStack() as serving:
+        yield Store(system, folder, serving)
 
 
 def require_disk(folder: Path) -> None:

@@ -8,13 +8,14 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 BUILD = Path(__file__).resolve().parents[3] / "build"
-START_SECONDS = 60
+PEERS = BUILD / "peers"
+START_SECONDS = 300
 
 # Nothing is inherited, so that no PG* or QUIPU_* variable reaches a server or the driver.
 ENVIRONMENT = {"PATH": os.defpath, "PGPASSWORD": secrets.token_hex()}
@@ -35,6 +36,9 @@ POSTGRES_SETTINGS = {
     "unix_socket_directories": "",
 }
 
+# The quickest of its settings here. By default it has no cache.
+UMADB_SETTINGS = ["--page-cache-max-mb=2048", "--read-method=mmap", "--pipelined-writer=true"]
+
 
 class BenchError(Exception):
     """The benchmark cannot go on."""
@@ -54,7 +58,6 @@ class System:
     # The driver's names for its clients: with a call for each operation, and the best for appends.
     plain_client: str
     library_client: str
-    driver: Path = BUILD / "quipu-bench"
 
 
 @contextmanager
@@ -83,7 +86,7 @@ def running(
     finally:
         process.send_signal(stop)
         process.wait()
-    if process.returncode != 0:
+    if process.returncode not in (0, -signal.SIGKILL):
         raise BenchError(f"{command[0]} ended with {process.returncode}:\n{log.read_text()}")
 
 
@@ -139,6 +142,36 @@ def serve_postgres(folder: Path) -> Iterator[Server]:
         yield Server(pid, f"127.0.0.1:{port}")
 
 
+def wait_for_port(port: int) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.02)
+    raise BenchError(f"nothing listens on port {port}")
+
+
+@contextmanager
+def serve_peer(folder: Path, program: Path, address_flag: str, *flags: str) -> Iterator[Server]:
+    port = free_port()
+    command = [str(program), address_flag, f"127.0.0.1:{port}", *flags]
+    with running(command, folder, f"127.0.0.1:{port}", signal.SIGINT) as (pid, _):
+        wait_for_port(port)
+        yield Server(pid, f"127.0.0.1:{port}")
+
+
+def serve_umadb(folder: Path) -> AbstractContextManager[Server]:
+    (folder / "data").mkdir(exist_ok=True)
+    program = PEERS / "umadb/bin/umadb"
+    return serve_peer(folder, program, "--listen", "--db-path=data", *UMADB_SETTINGS)
+
+
+def serve_tephra(folder: Path) -> AbstractContextManager[Server]:
+    return serve_peer(folder, PEERS / "bin/tephra-server", "--bind", "--data-dir", "data")
+
+
 QUIPU = System("quipu", serve_quipu, "stubs", "pipeline")
 POSTGRES = System("postgres", serve_postgres, "postgres", "postgres")
-SYSTEMS = (QUIPU, POSTGRES)
+UMADB = System("umadb", serve_umadb, "umadb", "umadb")
+TEPHRA = System("tephra", serve_tephra, "tephra", "tephra")
+SYSTEMS = (QUIPU, POSTGRES, UMADB, TEPHRA)

@@ -1,0 +1,33 @@
+/* The library that tests/bench/peers builds: UmaDB's and Tephra's own clients, which are in Rust.
+ * Each function copies what it is given. One thread. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct peer_event {
+    const char *type;
+    const char *tag;
+    const uint8_t *data;
+    size_t size;
+};
+
+struct peer_finished {
+    void *operation;
+    uint64_t position; /* the last of an append */
+};
+
+typedef void peer_receive_fn(void *operation, uint64_t position, const uint8_t *data, size_t size);
+
+/* `name` is "umadb" or "tephra". The client lasts for good. */
+typedef void *peer_open_fn(const char *name, const char *address);
+
+/* Unless `after` is NULL, no event with the first one's tag may lie after that position. */
+typedef void peer_append_fn(void *client, void *operation, const struct peer_event *events,
+                            size_t count, const uint64_t *after);
+
+/* With NULL for a tag, reads all events. */
+typedef void peer_read_fn(void *client, void *operation, const char *tag, peer_receive_fn *receive);
+
+/* Works until any operation is complete. */
+typedef struct peer_finished peer_finish_fn(void *client);
