@@ -10,9 +10,16 @@ enum {
     REMEMBERED_STREAMS = 250000
 };
 
+struct known_stream {
+    uint64_t version;
+    uint64_t origin;
+};
+
 struct decider {
     struct log *log;
-    struct term_map versions; /* of recent streams, and of all in this group */
+    /* Recent streams, and all in this group. */
+    struct term_map known;       /* to one more than an index into `known_streams` */
+    struct buffer known_streams; /* struct known_stream */
     struct postings streams;
     size_t work; /* spent on the conditions of the submission at hand, as a scan counts it */
 
@@ -39,7 +46,8 @@ struct decider *decider_new(struct log *log)
 void decider_free(struct decider *decider)
 {
     postings_close(&decider->streams);
-    term_map_free(&decider->versions);
+    term_map_free(&decider->known);
+    buffer_free(&decider->known_streams);
     term_map_free(&decider->keys);
     term_map_free(&decider->positions);
     buffer_free(&decider->key_spans);
@@ -70,14 +78,39 @@ static void use_up_key(struct decider *decider, const struct append *append, str
     *term_map_at(&decider->keys, key) = BUFFER_COUNT(&decider->key_spans, struct window);
 }
 
+static enum status look_up_stream(struct decider *decider, struct stream_append *stream,
+                                  struct error *error)
+{
+    const uint64_t *number = term_map_find(&decider->known, stream->term);
+    if (number != NULL) {
+        const struct known_stream *known =
+            BUFFER_ITEMS(&decider->known_streams, struct known_stream) + *number - 1;
+        stream->version = known->version;
+        stream->origin = known->origin;
+        return STATUS_OK;
+    }
+    struct posting last;
+    TRY(postings_seek(&decider->streams, stream->term, UINT64_MAX, DB_BACKWARDS, &last, error));
+    stream->version = last.version;
+    stream->origin = last.origin;
+    return STATUS_OK;
+}
+
+static void remember_stream(struct decider *decider, const struct stream_append *stream)
+{
+    uint64_t *number = term_map_at(&decider->known, stream->term);
+    if (*number == 0) {
+        buffer_extend(&decider->known_streams, sizeof(struct known_stream));
+        *number = BUFFER_COUNT(&decider->known_streams, struct known_stream);
+    }
+    BUFFER_ITEMS(&decider->known_streams, struct known_stream)
+    [*number - 1] = (struct known_stream){stream->version, stream->origin};
+}
+
 static enum status check_version(struct decider *decider, struct stream_append *stream,
                                  struct error *error)
 {
-    const uint64_t *known = term_map_find(&decider->versions, stream->term);
-    struct posting last = {.version = known != NULL ? *known : 0};
-    if (known == NULL)
-        TRY(postings_seek(&decider->streams, stream->term, UINT64_MAX, DB_BACKWARDS, &last, error));
-    stream->version = last.version;
+    TRY(look_up_stream(decider, stream, error));
     if (stream->any_version || stream->expected_version == stream->version)
         return STATUS_OK;
 
@@ -209,7 +242,10 @@ static void accept(struct decider *decider, struct append *append, struct instan
 
     for (size_t i = 0; i < append->stream_count; i++) {
         struct stream_append *stream = &append->streams[i];
+        if (stream->version == 0)
+            stream->origin = parts.position + 1;
         parts.stream = stream->name;
+        parts.origin = stream->origin;
         for (size_t j = 0; j < stream->draft_count; j++) {
             parts.version = ++stream->version;
             parts.position++;
@@ -221,7 +257,7 @@ static void accept(struct decider *decider, struct append *append, struct instan
             records_add(&decider->records, &parts);
             parts.key = (struct span){0};
         }
-        *term_map_at(&decider->versions, stream->term) = stream->version;
+        remember_stream(decider, stream);
     }
     if (parts.append_end > start) {
         append->first_position = start + 1;
@@ -292,6 +328,8 @@ void decider_reset(struct decider *decider)
     records_clear(&decider->records);
     term_map_clear(&decider->keys);
     term_map_clear(&decider->positions);
-    if (decider->versions.count > REMEMBERED_STREAMS)
-        term_map_clear(&decider->versions);
+    if (decider->known.count > REMEMBERED_STREAMS) {
+        term_map_clear(&decider->known);
+        decider->known_streams.size = 0;
+    }
 }

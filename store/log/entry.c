@@ -26,6 +26,7 @@ void entry_write(struct buffer *output, const struct entry_parts *parts)
     buffer_add_byte(output, (parts->key.size > 0 ? HAS_KEY : 0) |
                                 (parts->sealed.size > 0 ? HAS_SEALED : 0));
     wire_add_varint(output, parts->append_end - parts->position);
+    wire_add_varint(output, parts->origin);
     wire_add_varint(output, event_bytes);
     wire_add_bytes_field(output, EVENT_STREAM, parts->stream);
     wire_add_integer_field(output, EVENT_VERSION, parts->version);
@@ -49,7 +50,8 @@ bool entry_skip(struct span *entries, struct entry *entry)
     uint64_t flags;
     entry->key = entry->sealed = (struct span){0};
     if (!wire_read_varint(&rest, &flags) || (flags & ~(uint64_t)KNOWN_FLAGS) != 0 ||
-        !wire_read_varint(&rest, &entry->append_end) || !wire_read_bytes(&rest, &entry->event) ||
+        !wire_read_varint(&rest, &entry->append_end) || !wire_read_varint(&rest, &entry->origin) ||
+        !wire_read_bytes(&rest, &entry->event) ||
         ((flags & HAS_KEY) != 0 && !wire_read_bytes(&rest, &entry->key)) ||
         ((flags & HAS_SEALED) != 0 && !wire_read_bytes(&rest, &entry->sealed)))
         return false;

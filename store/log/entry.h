@@ -1,10 +1,11 @@
 /* An entry is one stored event. It holds the `Event` message as readers get it, so that a read can
  * pass it on without decoding it.
  *
- *   | flags (1) | events left in its append (varint) | Event (length, bytes) |
+ *   | flags (1) | events left in its append (varint) | origin (varint) | Event (length, bytes) |
  *   | idempotency key (length, bytes; flag 1; on an append's first event only) |
  *   | sealed parts (length, bytes; flag 2; see sealed.h) |
- */
+ *
+ * A stream's origin is the position of its first event. */
 #pragma once
 
 #include "base/event_fields.h"
@@ -16,6 +17,7 @@ struct entry {
     struct span key;
     struct span sealed;
     uint64_t append_end; /* the last position of its append */
+    uint64_t origin;
 
     struct span stream;
     uint64_t version;
@@ -41,6 +43,7 @@ struct entry_parts {
     struct span key;
     struct span sealed;
     uint64_t append_end;
+    uint64_t origin;
 };
 
 void entry_write(struct buffer *output, const struct entry_parts *parts);

@@ -24,6 +24,7 @@ static const struct term COMPLETE_KEY = {0};
 /* The entries of one stream in the record at hand, as a list through `pieces`. */
 struct run {
     struct term stream;
+    uint64_t origin;
     uint64_t last_version;
     size_t bytes;
     size_t first_piece;
@@ -86,20 +87,24 @@ void indexer_free(struct indexer *indexer)
     free(indexer);
 }
 
-static void put_posting(struct indexer *indexer, enum family family, struct term term,
-                        struct span value)
+static void touch(struct indexer *indexer, struct term term)
 {
-    uint8_t key[POSTING_KEY_BYTES];
-    indexer->put(indexer->context, family, posting_key(key, term, indexer->record), value);
     if (indexer->touched != NULL)
         buffer_add(indexer->touched, span_of(&term, sizeof term));
+}
+
+static void put_posting(struct indexer *indexer, struct term term, struct span value)
+{
+    uint8_t key[POSTING_KEY_BYTES];
+    indexer->put(indexer->context, FAMILY_TERMS, posting_key(key, term, indexer->record), value);
+    touch(indexer, term);
 }
 
 static void put_term_once(void *context, struct term term)
 {
     struct indexer *indexer = context;
     if ((*term_map_at(&indexer->seen, term))++ == 0)
-        put_posting(indexer, FAMILY_TERMS, term, (struct span){0});
+        put_posting(indexer, term, (struct span){0});
 }
 
 static void put_key(struct indexer *indexer, const struct entry *entry)
@@ -112,6 +117,15 @@ static void put_key(struct indexer *indexer, const struct entry *entry)
                  span_of(positions, sizeof positions));
 }
 
+static void put_new_stream(struct indexer *indexer, struct term stream, const struct entry *entry)
+{
+    uint8_t origin[8];
+    big_endian_put(origin, entry->origin);
+    indexer->put(indexer->context, FAMILY_TERMS, span_of(&stream, sizeof stream),
+                 span_of(origin, sizeof origin));
+    indexer->put(indexer->context, FAMILY_NAMES, entry->stream, (struct span){0});
+}
+
 static void add_to_run(struct indexer *indexer, struct term stream, const struct entry *entry)
 {
     size_t piece = BUFFER_COUNT(&indexer->pieces, struct piece);
@@ -119,8 +133,8 @@ static void add_to_run(struct indexer *indexer, struct term stream, const struct
 
     uint64_t *number = term_map_at(&indexer->seen, stream);
     if (*number == 0) {
-        *BUFFER_PUSH(&indexer->runs, struct run) =
-            (struct run){.stream = stream, .first_piece = piece, .last_piece = piece};
+        *BUFFER_PUSH(&indexer->runs, struct run) = (struct run){
+            .stream = stream, .origin = entry->origin, .first_piece = piece, .last_piece = piece};
         *number = BUFFER_COUNT(&indexer->runs, struct run);
     }
     struct run *run = BUFFER_ITEMS(&indexer->runs, struct run) + *number - 1;
@@ -140,7 +154,11 @@ static void put_run(struct indexer *indexer, const struct run *run)
         if (i == run->last_piece)
             break;
     }
-    put_posting(indexer, FAMILY_STREAMS, run->stream, buffer_span(&indexer->value));
+    uint8_t key[POSTING_KEY_BYTES];
+    indexer->put(indexer->context, FAMILY_STREAMS,
+                 posting_key(key, term_by_origin(run->stream, run->origin), indexer->record),
+                 buffer_span(&indexer->value));
+    touch(indexer, run->stream);
 }
 
 static void tally_part(struct indexer *indexer, const struct record *record,
@@ -181,7 +199,7 @@ static enum status put_tally(struct indexer *indexer, const struct record *recor
     wire_add_varint(&indexer->value, totals.events);
     wire_add_varint(&indexer->value, totals.values);
     wire_add_varint(&indexer->value, is_running);
-    put_posting(indexer, FAMILY_TERMS, tally->subject, buffer_span(&indexer->value));
+    put_posting(indexer, tally->subject, buffer_span(&indexer->value));
     return STATUS_OK;
 }
 
@@ -205,7 +223,7 @@ enum status indexer_apply(struct indexer *indexer, const struct record *record,
         entry_terms_visit(&terms, &entry, put_term_once, indexer);
         add_to_run(indexer, terms.stream, &entry);
         if (entry.version == 1)
-            indexer->put(indexer->context, FAMILY_NAMES, entry.stream, (struct span){0});
+            put_new_stream(indexer, terms.stream, &entry);
         if (entry.key.size > 0)
             put_key(indexer, &entry);
         struct sealed_part part;
@@ -259,5 +277,5 @@ uint64_t index_position(enum family family, struct span key, struct span value)
 {
     if (family != FAMILY_NAMES && key.size == POSTING_KEY_BYTES)
         return big_endian_get(key.data + sizeof(struct term));
-    return family == FAMILY_TERMS && value.size == 16 ? big_endian_get(value.data) : 0;
+    return family == FAMILY_TERMS && value.size >= 8 ? big_endian_get(value.data) : 0;
 }

@@ -1,16 +1,19 @@
 /* The indexes. They are made from records alone, with no clock, randomness or key, so the log can
  * always rebuild them. They point to whole records; a reader then picks the entries it wants.
  *
- *   streams   | stream's term (16) | record (8) |   ->  | last version | entries ... |
+ *   streams   | origin (8) | half of the stream's term (8) | record (8) |
+ *                                                   ->  | last version | entries ... |
  *   terms     | term (16) | record (8) |            ->  nothing
+ *             | stream's term (16) |                ->  | origin (8) |
  *             | subject's term (16) | record (8) |  ->  | events | values | are running totals |
  *             | idempotency key's term (16) |       ->  | first position (8) | last (8) |
  *   names     | stream's name |                     ->  nothing
  *
  * Other numbers are varints. A subject's counts are those of the record, or else of all so far.
  * A record is named by its last position, big-endian. `streams` holds a copy of the stream's
- * entries in that record if they are small, so that a stream loads without touching the log. In
- * each family a key of 16 zero bytes says that it is complete. */
+ * entries in that record if they are small, so that a stream loads without touching the log. It
+ * is in the order in which streams began, so compactions leave those that have fallen quiet alone.
+ * In each family a key of 16 zero bytes says that it is complete. */
 #pragma once
 
 #include "store/log/postings.h"

@@ -9,25 +9,52 @@ struct span posting_key(uint8_t key[POSTING_KEY_BYTES], struct term term, uint64
     return span_of(key, POSTING_KEY_BYTES);
 }
 
+struct term term_by_origin(struct term stream, uint64_t origin)
+{
+    big_endian_put(stream.bytes, origin);
+    return stream;
+}
+
 static enum status index_damaged(struct error *error)
 {
     return error_set(error, STATUS_DAMAGED, "an index is damaged");
 }
 
+/* Reads the `count` positions that are stored under a bare term, or zeroes. */
+static enum status get_positions(struct db *db, struct term term, uint64_t *positions, size_t count,
+                                 struct error *error)
+{
+    struct db_value value = {0};
+    enum status status = db_get(db, FAMILY_TERMS, span_of(&term, sizeof term), &value, error);
+    bool is_whole = value.bytes.size == 8 * count;
+    for (size_t i = 0; i < count; i++)
+        positions[i] = is_whole ? big_endian_get(value.bytes.data + 8 * i) : 0;
+    if (!is_whole && value.pin != NULL)
+        status = index_damaged(error);
+    db_value_release(&value);
+    return status;
+}
+
 enum status postings_find_key(struct db *db, struct term key, uint64_t *first, uint64_t *last,
                               struct error *error)
 {
-    struct db_value value = {0};
-    *first = *last = 0;
-    enum status status = db_get(db, FAMILY_TERMS, span_of(&key, sizeof key), &value, error);
-    if (value.bytes.size == 16) {
-        *first = big_endian_get(value.bytes.data);
-        *last = big_endian_get(value.bytes.data + 8);
-    } else if (value.pin != NULL) {
-        status = index_damaged(error);
-    }
-    db_value_release(&value);
+    uint64_t positions[2];
+    enum status status = get_positions(db, key, positions, COUNT_OF(positions), error);
+    *first = positions[0];
+    *last = positions[1];
     return status;
+}
+
+/* It is 0 for a stream with no events. */
+static enum status find_origin(struct postings *postings, struct term stream, uint64_t *origin,
+                               struct error *error)
+{
+    uint64_t *known = term_map_at(&postings->origins, stream);
+    *origin = *known - 1;
+    if (*known == 0)
+        TRY(get_positions(postings->db, stream, origin, 1, error));
+    *known = *origin + 1;
+    return STATUS_OK;
 }
 
 /* True if the iterator is on the same term as `key`, and short of it. */
@@ -44,6 +71,14 @@ static bool is_short_of(const struct postings *postings, struct span key)
 enum status postings_seek(struct postings *postings, struct term term, uint64_t record,
                           enum db_direction direction, struct posting *posting, struct error *error)
 {
+    *posting = (struct posting){0};
+    if (postings->family == FAMILY_STREAMS) {
+        TRY(find_origin(postings, term, &posting->origin, error));
+        if (posting->origin == 0)
+            return STATUS_OK;
+        term = term_by_origin(term, posting->origin);
+    }
+
     struct db_iterator *at = &postings->iterator;
     uint8_t key_bytes[POSTING_KEY_BYTES];
     struct span key = posting_key(key_bytes, term, record);
@@ -58,7 +93,6 @@ enum status postings_seek(struct postings *postings, struct term term, uint64_t 
         TRY(db_seek(at, key, direction, error));
     postings->direction = direction;
 
-    *posting = (struct posting){0};
     if (!at->valid || !span_starts_with(at->key, span_of(&term, sizeof term)))
         return STATUS_OK;
     posting->copied = at->value;
@@ -92,4 +126,5 @@ enum status postings_totals(struct postings *postings, struct term subject, uint
 void postings_close(struct postings *postings)
 {
     db_iterator_close(&postings->iterator);
+    term_map_free(&postings->origins);
 }

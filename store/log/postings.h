@@ -10,6 +10,9 @@ enum {
 
 struct span posting_key(uint8_t key[POSTING_KEY_BYTES], struct term term, uint64_t record);
 
+/* What stands for a stream's term in the `streams` family. */
+struct term term_by_origin(struct term stream, uint64_t origin);
+
 /* The positions of the append that used an idempotency key; `*first` is 0 if none did. */
 MUST_USE enum status postings_find_key(struct db *db, struct term key, uint64_t *first,
                                        uint64_t *last, struct error *error);
@@ -18,6 +21,7 @@ MUST_USE enum status postings_find_key(struct db *db, struct term key, uint64_t 
 struct posting {
     uint64_t record;    /* 0 if there is no such posting */
     uint64_t version;   /* of a stream: its last in that record */
+    uint64_t origin;    /* of a stream */
     struct span copied; /* of a stream: its entries, if they were copied; until the next look-up */
 };
 
@@ -28,6 +32,7 @@ struct postings {
     enum family family;
     struct db_iterator iterator;
     enum db_direction direction;
+    struct term_map origins; /* of the streams that were sought, plus one */
 };
 
 /* Finds the posting of `term` for `record`, or the nearest in that direction. */

@@ -21,7 +21,9 @@ struct stream_append {
     struct draft *drafts;
     size_t draft_count;
 
-    uint64_t version; /* set by the writer: the stream's, after the append */
+    /* Set by the writer: the stream's, after the append. */
+    uint64_t version;
+    uint64_t origin;
 };
 
 struct append {

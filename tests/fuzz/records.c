@@ -38,7 +38,8 @@ static struct entry_parts parts_of(const struct entry *entry)
         entry->data,
         entry->key,
         entry->sealed,
-        entry->append_end};
+        entry->append_end,
+        entry->origin};
 }
 
 static void check_fields(struct span message)

@@ -203,7 +203,7 @@ def entry(position: int, left: int, data: str = "[null,null]", tail: bytes = b""
     marks = encode(event_pb2.Personal, **MARK)
     erased = varints(2, 2) + sized(marks, varints(1 << 2 | 1, 2), b"")
     boxed = varints(1, 1) + sized(marks, varints(6 << 2 | 1), bytes(72))
-    return varints(3, left) + sized(event + tail, b"key", erased + boxed)
+    return varints(3, left, 1) + sized(event + tail, b"key", erased + boxed)
 
 
 def records() -> Seeds:
