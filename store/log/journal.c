@@ -13,7 +13,8 @@
 
 enum {
     SEGMENT_BYTES = 16 * 1024 * 1024,
-    NAME_DIGITS = 20
+    NAME_DIGITS = 20,
+    MAX_SPARES = 2
 };
 
 /* Writes pass the page cache by, so they are whole blocks from aligned memory. */
@@ -31,8 +32,10 @@ struct run {
 
 struct journal {
     char *folder;
-    struct buffer starts; /* the segments' first positions, in order */
-    uint64_t end;         /* the last position that is durable */
+    struct buffer starts;        /* the segments' first positions, in order */
+    uint64_t spares[MAX_SPARES]; /* the same of older ones, which wait to be written over */
+    size_t spare_count;
+    uint64_t end; /* the last position that is durable */
 
     pthread_mutex_t lock;
     struct run queued;
@@ -212,9 +215,18 @@ static enum status create_segment(struct journal *journal, const char *path, str
     if (journal->file < 0 || (errno = posix_fallocate(journal->file, 0, SEGMENT_BYTES)) != 0 ||
         fsync(journal->file) != 0)
         return error_system(error, "cannot make %s", path);
-    /* Only a matter of speed, so a file system may refuse it. */
-    fcntl(journal->file, F_SETFL, O_DIRECT);
     return file_sync_entry(path, error);
+}
+
+/* Blocks that have been written before are synced in two thirds of the time. */
+static enum status reuse_segment(struct journal *journal, const char *path, struct error *error)
+{
+    char *spare = segment_path(journal, journal->spares[--journal->spare_count]);
+    enum status status = file_replace(spare, path, error);
+    free(spare);
+    TRY(status);
+    journal->file = open(path, O_WRONLY | O_CLOEXEC);
+    return journal->file >= 0 ? STATUS_OK : error_system(error, "cannot open %s", path);
 }
 
 static enum status begin_segment(struct journal *journal, uint64_t start, struct error *error)
@@ -226,9 +238,13 @@ static enum status begin_segment(struct journal *journal, uint64_t start, struct
     if (journal_is_empty(journal) || starts(journal)[segment_count(journal) - 1] != start)
         *BUFFER_PUSH(&journal->starts, uint64_t) = start;
     char *path = segment_path(journal, start);
-    enum status status = create_segment(journal, path, error);
+    enum status status = journal->spare_count > 0 ? reuse_segment(journal, path, error)
+                                                  : create_segment(journal, path, error);
     free(path);
-    return status;
+    TRY(status);
+    /* Only a matter of speed, so a file system may refuse it. */
+    fcntl(journal->file, F_SETFL, O_DIRECT);
+    return STATUS_OK;
 }
 
 /* The last block is written again with what it held, so tearing it spoils nothing earlier. */
@@ -280,16 +296,26 @@ uint64_t journal_oldest_end(const struct journal *journal)
     return segment_count(journal) > 1 ? starts(journal)[1] - 1 : 0;
 }
 
+static enum status remove_segment(struct journal *journal, uint64_t start, struct error *error)
+{
+    char *path = segment_path(journal, start);
+    enum status status = file_remove(path, error);
+    free(path);
+    return status;
+}
+
 enum status journal_drop(struct journal *journal, uint64_t position, struct error *error)
 {
     while (!journal_is_empty(journal) &&
            (segment_count(journal) > 1 ? journal_oldest_end(journal) : journal->end) <= position) {
-        char *path = segment_path(journal, starts(journal)[0]);
-        enum status status = file_remove(path, error);
-        free(path);
-        TRY(status);
+        if (journal->spare_count < MAX_SPARES)
+            journal->spares[journal->spare_count++] = starts(journal)[0];
+        else
+            TRY(remove_segment(journal, starts(journal)[0], error));
         journal->starts.size -= sizeof(uint64_t);
         memmove(starts(journal), starts(journal) + 1, journal->starts.size);
     }
+    while (journal_is_empty(journal) && journal->spare_count > 0)
+        TRY(remove_segment(journal, journal->spares[--journal->spare_count], error));
     return STATUS_OK;
 }

@@ -3,9 +3,10 @@
  * hashed, and pay for a growing file at every sync.
  *
  * The folder `journal` holds segments, each named by its first position in 20 digits. A segment is
- * reserved whole, filled once, and never continued after a restart:
+ * reserved whole, filled from its start, and never continued after a restart. It may be an old one
+ * under a new name, whose records the hash chain then rejects:
  *
- *   | size (8, big-endian) | record | size | record | ... | zeros |
+ *   | size (8, big-endian) | record | size | record | ... | zeros, or old records |
  */
 #pragma once
 
@@ -44,5 +45,6 @@ MUST_USE enum status journal_sync(struct journal *journal, uint64_t position, bo
 /* The last position of the oldest segment that takes no more records; 0 if there is none. */
 uint64_t journal_oldest_end(const struct journal *journal);
 
-/* Removes the segments that hold nothing beyond `position`. */
+/* Gives up the segments that hold nothing beyond `position`. Unless that is all of them, a few stay
+ * on the disk to be written over. */
 MUST_USE enum status journal_drop(struct journal *journal, uint64_t position, struct error *error);

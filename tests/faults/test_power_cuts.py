@@ -43,6 +43,6 @@ def test_power_cuts_among_flushes_and_compactions_break_no_promise(machine, rng,
     work(machine.start(), history, rng, calls=60, bulk=90)
     running = {change.sort for change in machine.changes()}
     machine.stop()
-    tally("runs that trimmed the journal under load", ("REMOVE", "data/journal/") in running)
+    tally("runs that wrote over an old journal segment", ("RENAME", "data/journal/") in running)
     tally("runs that compacted under load", ("REMOVE", "data/db/.sst") in running)
     cut_power(machine, history, rng, 4, tally)
