@@ -49,7 +49,8 @@ enum status backup_list(const char *folder, FILE *output, struct error *error)
 static enum status undo(const char *data, struct error *error)
 {
     static const char *const MADE[] = {"db",         "answered",         "keys",
-                                       "master.key", "master.key.draft", RESTORE_MARK};
+                                       "master.key", "master.key.draft", "backup-dir.draft",
+                                       RESTORE_MARK};
     TRY(vault_remember(data, NULL, error));
     for (size_t i = 0; i < COUNT_OF(MADE); i++)
         TRY(file_remove_tree(path_in(data, MADE[i]).text, error));

@@ -60,3 +60,16 @@ def test_a_command_survives_power_cuts_and_failing_io(machine, name, rng, tally)
             assert result.returncode in (0, 1)
             command.audit() if result.returncode == 0 else command.finish()
         tally("steps failed in a command")
+
+
+def test_a_restore_that_fails_near_its_end_leaves_nothing_in_the_way(machine):
+    store = machine.start()
+    store.backup()
+    machine.stop()
+    image = without_data(read_image(machine.folder))
+    machine.boot(image)
+    assert machine.restore().returncode == 0
+    for step in range(len(machine.changes()))[-12:]:
+        machine.boot(image)
+        if machine.restore(fault="error", step=step + 1).returncode != 0:
+            assert machine.restore().returncode == 0, machine.fault()

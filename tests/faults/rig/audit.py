@@ -39,13 +39,15 @@ def audit(store, history, rng, bookmarks=()):
         client.read({}, resumes=bookmark)
     log = read_everything(client)
     client.verify()
+    # First, so that a broken promise is named even if the server has noticed it too.
+    if log is not None:
+        promises.check(history, log)
 
     expected = ["VERSION_CONFLICT", "CONDITION_FAILED", "SUBJECT_ERASED", "HISTORY_CHANGED"]
     expected.append("BEYOND_HEAD")  # for a condition that rests on what a restore cut off
     for call in history.calls[start:]:
         is_answered = call.succeeded or any(map(call.was_refused, expected))
         assert is_answered, f"{str(call)[:500]}\n{store.server.output}"
-    promises.check(history, log)
     return log
 
 
