@@ -1,7 +1,20 @@
+set(console ${PROJECT_SOURCE_DIR}/clients/console)
+file(GLOB_RECURSE console_files CONFIGURE_DEPENDS RELATIVE ${console} ${console}/*.html
+     ${console}/*.css ${console}/*.js ${console}/*.svg)
+list(JOIN console_files , console_list)
+list(TRANSFORM console_files PREPEND ${console}/)
+add_custom_command(
+  OUTPUT console.c
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${console} -DFILES=${console_list} -DOUTPUT=console.c -P
+          ${CMAKE_CURRENT_SOURCE_DIR}/http/console.cmake
+  DEPENDS ${console_files} http/console.cmake)
+
 add_executable(
   quipud
   address.c main.c methods.c options.c
-  counters.c grpc_log.c http/exposition.c http/http.c http/metrics.c http/routes.c http/tls.c
+  console.c counters.c grpc_log.c
+  http/api.c http/arguments.c http/exposition.c http/http.c http/message_json.c http/metrics.c
+  http/origin.c http/routes.c http/tls.c
   access/certificates.c access/gate.c access/reloader.c access/settings.c access/token.c
   access/token_command.c access/token_file.c access/token_set.c
   handlers/admin.c handlers/append.c handlers/groups.c handlers/health.c handlers/privacy.c

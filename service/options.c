@@ -175,7 +175,7 @@ static const struct flag {
     {"trusted-network", NULL, NULL, SERVE, read_switch, AT(access.trusts_network),
      "Serve an address beyond loopback even without TLS or tokens."},
     {"http", "HOST:PORT|off", NULL, SERVE, read_http, AT(http),
-     "The address for metrics and health; by default, the port after --listen's, on loopback."},
+     "For the console, metrics and health; by default the port after --listen's, on loopback."},
     {"memory", "SIZE", "512MiB", SERVE, read_memory, AT(memory_bytes),
      "The memory to share out among caches, queues and buffers."},
     {"keepalive", "SECONDS", "30", SERVE, read_seconds, AT(keepalive_seconds),

@@ -4,11 +4,14 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["**/dist", "**/generated"]),
+  globalIgnores(["**/dist", "**/generated", "**/*.d.ts"]),
   javascript.configs.recommended,
   { languageOptions: { globals: { AbortController: false, AbortSignal: false, URL: false } } },
+  // The type checker knows the browser's names.
+  { files: ["clients/console/**"], rules: { "no-undef": "off" } },
   {
     files: ["**/*.{ts,mts}"],
+    ignores: ["clients/console/**"],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: {
       parserOptions: {

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "service/access/gate.h"
+#include "service/http/origin.h"
 #include "service/http/routes.h"
 #include "service/http/tls.h"
 
@@ -15,6 +16,10 @@ enum {
     MAX_CONNECTIONS = 128,
     IDLE_SECONDS = 10
 };
+
+/* A page loads nothing from elsewhere, lies in no frame, and cannot turn text into markup. */
+static const char CONTENT_POLICY[] = "default-src 'self'; base-uri 'none'; form-action 'none'; "
+                                     "frame-ancestors 'none'; require-trusted-types-for 'script'";
 
 struct http {
     const struct service *service;
@@ -37,6 +42,9 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
     MHD_add_response_header(response, "Content-Type", content_type);
     MHD_add_response_header(response, "Cache-Control", "no-store");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Content-Security-Policy", CONTENT_POLICY);
+    MHD_add_response_header(response, "Cross-Origin-Resource-Policy", "same-origin");
+    MHD_add_response_header(response, "Cross-Origin-Opener-Policy", "same-origin");
     if (status == MHD_HTTP_UNAUTHORIZED)
         MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
@@ -53,43 +61,32 @@ static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status
     return respond(connection, status, "text/plain; charset=utf-8", &body);
 }
 
-/* A web page can point a name of its own at 127.0.0.1, and then read what the browser gets there.
- * It cannot do so with "localhost" or a numeric address. Any port will do, as a tunnel changes it.
- */
-static bool names_this_machine(struct MHD_Connection *connection)
+/* Without a pass, unless the route takes none, gives the status to refuse with. */
+static unsigned admit(const struct http *http, struct MHD_Connection *connection,
+                      enum audience audience, struct pass *pass, struct error *error)
 {
-    const char *host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host");
-    if (host == NULL)
-        return false;
-    const char *bracket = strrchr(host, ']');
-    bool has_port = strchr(bracket != NULL ? bracket : host, ':') != NULL;
-    struct buffer text = {0};
-    buffer_printf(&text, "%s%s", host, has_port ? "" : ":0");
-    struct address address;
-    struct error error;
-    bool is_local = address_parse(buffer_text(&text), &address, &error) == STATUS_OK &&
-                    address_is_loopback(&address);
-    buffer_free(&text);
-    return is_local;
-}
-
-/* Without a pass, gives the status to refuse with. */
-static unsigned admit(const struct http *http, struct MHD_Connection *connection, struct pass *pass,
-                      struct error *error)
-{
+    if (audience == FOR_PROBES)
+        return MHD_HTTP_OK;
+    const struct service *service = http->service;
+    bool is_open_to_all = service->gate == NULL && service->certificates == NULL;
     const char *fault = NULL;
-    if (http->is_on_loopback && !names_this_machine(connection))
+    if (http->is_on_loopback && !origin_names_loopback(connection))
         fault = "the Host header must be localhost or a loopback address";
+    else if (audience == FOR_THE_CONSOLE && is_open_to_all && !origin_names_address(connection))
+        fault = "without tokens or TLS, open the console at localhost or at a numeric address";
+    else if (audience == FOR_THE_CONSOLE && origin_is_another_site(connection))
+        fault = "another site may not ask for this";
     else if (!tls_admits(connection))
         fault = "the server needs a client certificate that its authority has signed";
+    if (fault != NULL) {
+        error_describe(error, STATUS_FORBIDDEN, "%s", fault);
+        return MHD_HTTP_FORBIDDEN;
+    }
     const char *token = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Authorization");
-    enum status status = fault != NULL
-                             ? error_set(error, STATUS_FORBIDDEN, "%s", fault)
-                             : gate_admit(http->service->gate,
-                                          span_text(token != NULL ? token : ""), 0, pass, error);
-    if (status == STATUS_OK)
+    if (audience == FOR_BROWSERS || gate_admit(service->gate, span_text(token != NULL ? token : ""),
+                                               0, pass, error) == STATUS_OK)
         return MHD_HTTP_OK;
-    return status == STATUS_UNAUTHENTICATED ? MHD_HTTP_UNAUTHORIZED : MHD_HTTP_FORBIDDEN;
+    return error->status == STATUS_UNAUTHENTICATED ? MHD_HTTP_UNAUTHORIZED : MHD_HTTP_FORBIDDEN;
 }
 
 static enum MHD_Result serve(struct http *http, struct MHD_Connection *connection,
@@ -106,9 +103,13 @@ static enum MHD_Result serve(struct http *http, struct MHD_Connection *connectio
         return refuse(connection, MHD_HTTP_FORBIDDEN, error.message);
 
     struct buffer body = {0};
+    if (route->write == NULL) {
+        buffer_add(&body, route->content);
+        return respond(connection, MHD_HTTP_OK, route->content_type, &body);
+    }
     pthread_rwlock_rdlock(&http->store_lock);
     unsigned status =
-        route->write(&(struct page_request){http->service, http->store, caller}, &body);
+        route->write(&(struct page_request){http->service, http->store, caller, connection}, &body);
     pthread_rwlock_unlock(&http->store_lock);
     return respond(connection, status, route->content_type, &body);
 }
@@ -121,9 +122,8 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
     const struct route *route = route_find(path);
     struct pass pass = {0};
     struct error error;
-    unsigned status = route != NULL && route->audience == FOR_PROBES
-                          ? MHD_HTTP_OK
-                          : admit(context, connection, &pass, &error);
+    unsigned status =
+        admit(context, connection, route != NULL ? route->audience : FOR_BROWSERS, &pass, &error);
     if (status != MHD_HTTP_OK)
         return refuse(connection, status, error.message);
     enum MHD_Result result = serve(context, connection, route, method, pass.caller);

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from harness.server import ROOT
 
-SOURCES = ["base", "clients/c", "clients/cli", "crypto", "packaging", "proto", "service", "store"]
+SOURCES = ["base", "crypto", "packaging", "proto", "service", "store"]
+SOURCES += ["clients/c", "clients/cli", "clients/console"]
 PRELUDE = """
 #include <stdlib.h>
 #include <string.h>
