@@ -255,7 +255,7 @@ static enum status begin(struct verifying *verifying, struct error *error)
     verifying->slots = keys_count(verifying->store->keys).slots;
     verifying->walk = (struct walk){.db = log_db(log), .head = *log_origin(log)};
     verifying->family = FAMILY_STREAMS;
-    verifying->streams = (struct postings){.db = log_db(log), .family = FAMILY_STREAMS};
+    verifying->streams = (struct postings){.db = log_db(log), .kind = TERM_STREAM};
     verifying->balance = balance_new(verifying->head.position);
     verifying->indexer =
         indexer_new(log_db(log), log_term_key(log), expect_key, verifying->balance);

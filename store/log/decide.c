@@ -37,7 +37,7 @@ struct decider *decider_new(struct log *log)
 {
     struct decider *decider = memory_new(1, sizeof *decider);
     decider->log = log;
-    decider->streams = (struct postings){.db = log_db(log), .family = FAMILY_STREAMS};
+    decider->streams = (struct postings){.db = log_db(log), .kind = TERM_STREAM};
     decider->records.head = log_head(log);
     decider_reset(decider);
     return decider;
@@ -123,8 +123,9 @@ static enum status check_version(struct decider *decider, struct stream_append *
     return STATUS_VERSION_CONFLICT;
 }
 
-static void note_term(void *context, struct term term)
+static void note_term(void *context, enum term_kind kind, struct term term)
 {
+    (void)kind;
     struct decider *decider = context;
     *term_map_at(&decider->positions, term) = decider->noted_position;
 }
@@ -144,7 +145,7 @@ static void note_accepted_terms(struct decider *decider)
         while (entry_read(&entries, &entry)) {
             decider->noted_position = entry.position;
             entry_terms_visit(&terms, &entry, note_term, decider);
-            note_term(decider, terms.stream);
+            note_term(decider, TERM_STREAM, terms.stream);
         }
     }
     decider->noted_bytes = all.size;

@@ -10,6 +10,11 @@ enum {
     LARGEST_COPY_BYTES = 4 * 1024
 };
 
+/* An event is copied for each of its tags only if it has few. */
+enum {
+    MOST_TAGS_COPIED_FOR = 3
+};
+
 /* One in so many of a subject's postings has running totals. Each costs a look back to the last,
  * and so does an erasure. */
 enum {
@@ -21,11 +26,12 @@ static const enum family INDEX_FAMILIES[] = {FAMILY_STREAMS, FAMILY_TERMS, FAMIL
 /* As long as a term, because RocksDB asserts that of every key where it filters by term. */
 static const struct term COMPLETE_KEY = {0};
 
-/* The entries of one stream in the record at hand, as a list through `pieces`. */
+/* The entries of one stream or tag in the record at hand, as a list through `pieces`. */
 struct run {
-    struct term stream;
-    uint64_t origin;
+    struct term term;
+    uint64_t origin; /* this and the next are 0 for a tag */
     uint64_t last_version;
+    bool may_be_copied;
     size_t bytes;
     size_t first_piece;
     size_t last_piece;
@@ -48,7 +54,7 @@ struct indexer {
     const struct term_key *key;
     index_put_fn *put;
     void *context;
-    struct term_map seen; /* for a stream, one more than the number of its run */
+    struct term_map seen; /* for a stream or a tag, one more than the number of its run */
     struct buffer runs;
     struct buffer pieces;
     struct buffer value;
@@ -60,6 +66,7 @@ struct indexer {
     struct buffer changed; /* the numbers of the tallies that the record at hand has changed */
 
     uint64_t record;
+    struct entry entry;
     struct buffer *touched;
 };
 
@@ -70,7 +77,7 @@ struct indexer *indexer_new(struct db *db, const struct term_key *key, index_put
     indexer->key = key;
     indexer->put = put;
     indexer->context = context;
-    indexer->written = (struct postings){.db = db, .family = FAMILY_TERMS};
+    indexer->written = (struct postings){.db = db, .kind = TERM_SUBJECT};
     return indexer;
 }
 
@@ -100,13 +107,6 @@ static void put_posting(struct indexer *indexer, struct term term, struct span v
     touch(indexer, term);
 }
 
-static void put_term_once(void *context, struct term term)
-{
-    struct indexer *indexer = context;
-    if ((*term_map_at(&indexer->seen, term))++ == 0)
-        put_posting(indexer, term, (struct span){0});
-}
-
 static void put_key(struct indexer *indexer, const struct entry *entry)
 {
     struct term term = term_of(indexer->key, TERM_KEY, entry->key);
@@ -126,22 +126,46 @@ static void put_new_stream(struct indexer *indexer, struct term stream, const st
     indexer->put(indexer->context, FAMILY_NAMES, entry->stream, (struct span){0});
 }
 
-static void add_to_run(struct indexer *indexer, struct term stream, const struct entry *entry)
+/* The run lasts until the next call. */
+static struct run *add_to_run(struct indexer *indexer, struct term term, struct span entry)
 {
     size_t piece = BUFFER_COUNT(&indexer->pieces, struct piece);
-    *BUFFER_PUSH(&indexer->pieces, struct piece) = (struct piece){entry->bytes, 0};
-
-    uint64_t *number = term_map_at(&indexer->seen, stream);
+    uint64_t *number = term_map_at(&indexer->seen, term);
     if (*number == 0) {
         *BUFFER_PUSH(&indexer->runs, struct run) = (struct run){
-            .stream = stream, .origin = entry->origin, .first_piece = piece, .last_piece = piece};
+            .term = term, .may_be_copied = true, .first_piece = piece, .last_piece = piece};
         *number = BUFFER_COUNT(&indexer->runs, struct run);
     }
     struct run *run = BUFFER_ITEMS(&indexer->runs, struct run) + *number - 1;
+    /* An event may have a tag twice. */
+    if (run->bytes > 0 &&
+        BUFFER_ITEMS(&indexer->pieces, struct piece)[run->last_piece].entry.data == entry.data)
+        return run;
+    *BUFFER_PUSH(&indexer->pieces, struct piece) = (struct piece){entry, 0};
     BUFFER_ITEMS(&indexer->pieces, struct piece)[run->last_piece].next = piece;
     run->last_piece = piece;
-    run->last_version = entry->version;
-    run->bytes += entry->bytes.size;
+    run->bytes += entry.size;
+    run->may_be_copied &= run->bytes <= LARGEST_COPY_BYTES;
+    return run;
+}
+
+static bool has_few_tags(const struct entry *entry)
+{
+    size_t count = 0;
+    for (struct span tags = entry->tags, tag;
+         count <= MOST_TAGS_COPIED_FOR && entry_next_tag(&tags, &tag);)
+        count++;
+    return count <= MOST_TAGS_COPIED_FOR;
+}
+
+static void note_term(void *context, enum term_kind kind, struct term term)
+{
+    struct indexer *indexer = context;
+    if (kind == TERM_TAG)
+        add_to_run(indexer, term, indexer->entry.bytes)->may_be_copied &=
+            has_few_tags(&indexer->entry);
+    else if ((*term_map_at(&indexer->seen, term))++ == 0)
+        put_posting(indexer, term, (struct span){0});
 }
 
 static void put_run(struct indexer *indexer, const struct run *run)
@@ -149,16 +173,16 @@ static void put_run(struct indexer *indexer, const struct run *run)
     const struct piece *pieces = BUFFER_ITEMS(&indexer->pieces, struct piece);
     indexer->value.size = 0;
     wire_add_varint(&indexer->value, run->last_version);
-    for (size_t i = run->first_piece; run->bytes <= LARGEST_COPY_BYTES; i = pieces[i].next) {
+    for (size_t i = run->first_piece; run->may_be_copied; i = pieces[i].next) {
         buffer_add(&indexer->value, pieces[i].entry);
         if (i == run->last_piece)
             break;
     }
     uint8_t key[POSTING_KEY_BYTES];
-    indexer->put(indexer->context, FAMILY_STREAMS,
-                 posting_key(key, term_by_origin(run->stream, run->origin), indexer->record),
+    struct term term = run->origin > 0 ? term_by_origin(run->term, run->origin) : run->term;
+    indexer->put(indexer->context, FAMILY_STREAMS, posting_key(key, term, indexer->record),
                  buffer_span(&indexer->value));
-    touch(indexer, run->stream);
+    touch(indexer, run->term);
 }
 
 static void tally_part(struct indexer *indexer, const struct record *record,
@@ -215,20 +239,22 @@ enum status indexer_apply(struct indexer *indexer, const struct record *record,
         indexer->batch_start = record->first_position;
     indexer->touched = touched;
 
+    struct entry *entry = &indexer->entry;
     struct entry_terms terms = {.key = indexer->key};
     for (struct span entries = record->entries; entries.size > 0;) {
-        struct entry entry;
-        if (!entry_read(&entries, &entry))
+        if (!entry_read(&entries, entry))
             return record_damaged(indexer->record, error);
-        entry_terms_visit(&terms, &entry, put_term_once, indexer);
-        add_to_run(indexer, terms.stream, &entry);
-        if (entry.version == 1)
-            put_new_stream(indexer, terms.stream, &entry);
-        if (entry.key.size > 0)
-            put_key(indexer, &entry);
+        entry_terms_visit(&terms, entry, note_term, indexer);
+        struct run *run = add_to_run(indexer, terms.stream, entry->bytes);
+        run->origin = entry->origin;
+        run->last_version = entry->version;
+        if (entry->version == 1)
+            put_new_stream(indexer, terms.stream, entry);
+        if (entry->key.size > 0)
+            put_key(indexer, entry);
         struct sealed_part part;
-        while (sealed_next(&entry.sealed, &part))
-            tally_part(indexer, record, &entry, &part, entry_terms_subject(&terms, part.subject));
+        while (sealed_next(&entry->sealed, &part))
+            tally_part(indexer, record, entry, &part, entry_terms_subject(&terms, part.subject));
     }
     for (size_t i = 0; i < BUFFER_COUNT(&indexer->runs, struct run); i++)
         put_run(indexer, BUFFER_ITEMS(&indexer->runs, struct run) + i);

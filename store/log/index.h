@@ -3,6 +3,7 @@
  *
  *   streams   | origin (8) | half of the stream's term (8) | record (8) |
  *                                                   ->  | last version | entries ... |
+ *             | tag's term (16) | record (8) |      ->  | 0 | entries ... |
  *   terms     | term (16) | record (8) |            ->  nothing
  *             | stream's term (16) |                ->  | origin (8) |
  *             | subject's term (16) | record (8) |  ->  | events | values | are running totals |
@@ -10,10 +11,10 @@
  *   names     | stream's name |                     ->  nothing
  *
  * Other numbers are varints. A subject's counts are those of the record, or else of all so far.
- * A record is named by its last position, big-endian. `streams` holds a copy of the stream's
- * entries in that record if they are small, so that a stream loads without touching the log. It
- * is in the order in which streams began, so compactions leave those that have fallen quiet alone.
- * In each family a key of 16 zero bytes says that it is complete. */
+ * A record is named by its last position, big-endian. `streams` holds a copy of a stream's or a
+ * tag's entries in that record if they are small, so that it loads without touching the log.
+ * Streams are in the order in which they began, so compactions leave those that have fallen quiet
+ * alone. In each family a key of 16 zero bytes says that it is complete. */
 #pragma once
 
 #include "store/log/postings.h"

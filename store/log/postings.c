@@ -72,7 +72,7 @@ enum status postings_seek(struct postings *postings, struct term term, uint64_t 
                           enum db_direction direction, struct posting *posting, struct error *error)
 {
     *posting = (struct posting){0};
-    if (postings->family == FAMILY_STREAMS) {
+    if (postings->kind == TERM_STREAM) {
         TRY(find_origin(postings, term, &posting->origin, error));
         if (posting->origin == 0)
             return STATUS_OK;
@@ -82,7 +82,8 @@ enum status postings_seek(struct postings *postings, struct term term, uint64_t 
     struct db_iterator *at = &postings->iterator;
     uint8_t key_bytes[POSTING_KEY_BYTES];
     struct span key = posting_key(key_bytes, term, record);
-    db_iterator_open(at, postings->db, postings->family, DB_WITHIN_TERM);
+    bool has_copies = postings->kind == TERM_STREAM || postings->kind == TERM_TAG;
+    db_iterator_open(at, postings->db, has_copies ? FAMILY_STREAMS : FAMILY_TERMS, DB_WITHIN_TERM);
 
     /* A reader mostly wants the very next posting, and a step costs a tenth of a seek. */
     bool stepped = direction == postings->direction && is_short_of(postings, key);

@@ -22,14 +22,14 @@ struct posting {
     uint64_t record;    /* 0 if there is no such posting */
     uint64_t version;   /* of a stream: its last in that record */
     uint64_t origin;    /* of a stream */
-    struct span copied; /* of a stream: its entries, if they were copied; until the next look-up */
+    struct span copied; /* its entries, if they were copied; until the next look-up */
 };
 
-/* Looks up postings in one family, as it was at the first look-up. Set `db` and `family`, and zero
- * the rest. */
+/* Looks up the postings of streams, of tags, or of all other terms, as they were at the first
+ * look-up. Set `db` and `kind`, and zero the rest. */
 struct postings {
     struct db *db;
-    enum family family;
+    enum term_kind kind;
     struct db_iterator iterator;
     enum db_direction direction;
     struct term_map origins; /* of the streams that were sought, plus one */
@@ -46,7 +46,7 @@ struct subject_totals {
     uint64_t values;
 };
 
-/* The totals up to and including `record`, from postings of the `terms` family. */
+/* The totals up to and including `record`, from postings of subjects. */
 MUST_USE enum status postings_totals(struct postings *postings, struct term subject,
                                      uint64_t record, struct subject_totals *totals,
                                      struct error *error);

@@ -97,6 +97,13 @@ const struct query_term *query_stream(const struct query *query)
     return query->item_count == 1 ? item_stream(query->items) : NULL;
 }
 
+const struct query_term *query_item_rarest(const struct query_item *item)
+{
+    if (item->all_count == 0)
+        return NULL;
+    return &item->terms[item->terms[0].kind == TERM_STREAM ? 0 : item->all_count - 1];
+}
+
 bool query_needs_whole_log(const struct query *query)
 {
     for (size_t i = 0; i < query->item_count; i++)

@@ -44,6 +44,9 @@ struct query query_either(const struct query *one, const struct query *other, st
 /* The term of the one stream that the query keeps to, or NULL. */
 const struct query_term *query_stream(const struct query *query);
 
+/* Of the terms that every match has, the likely rarest: a stream, a tag, or a category; or NULL. */
+const struct query_term *query_item_rarest(const struct query_item *item);
+
 /* True if an item has no terms, so that no index narrows the search. */
 bool query_needs_whole_log(const struct query *query);
 

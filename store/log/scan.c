@@ -40,7 +40,8 @@ struct item_search {
 static enum status seek_term(struct scan *scan, const struct query_term *term, uint64_t rank,
                              struct posting *posting, struct error *error)
 {
-    return postings_seek(term->kind == TERM_STREAM ? &scan->streams : &scan->terms, term->term,
+    struct postings *postings = term->kind == TERM_TAG ? &scan->tags : &scan->terms;
+    return postings_seek(term->kind == TERM_STREAM ? &scan->streams : postings, term->term,
                          rank_of(scan, rank), scan->direction, posting, error);
 }
 
@@ -90,8 +91,9 @@ static enum status start_search(struct scan *scan, uint64_t *rank, struct error 
         scan->searches[i].term_ranks = term_ranks;
         term_ranks += query->items[i].all_count + query->items[i].any_count;
     }
-    scan->streams = (struct postings){.db = log_db(scan->log), .family = FAMILY_STREAMS};
-    scan->terms = (struct postings){.db = log_db(scan->log), .family = FAMILY_TERMS};
+    scan->streams = (struct postings){.db = log_db(scan->log), .kind = TERM_STREAM};
+    scan->tags = (struct postings){.db = log_db(scan->log), .kind = TERM_TAG};
+    scan->terms = (struct postings){.db = log_db(scan->log), .kind = TERM_TYPE};
     if (scan->direction == DB_FORWARDS)
         return STATUS_OK;
     /* The window may end inside a record, whose postings are under a later position. */
@@ -204,8 +206,9 @@ static enum status load_from_index(struct scan *scan, struct error *error)
         return STATUS_OK;
 
     struct posting posting = {0};
-    if (count == 1 && item->all_count > 0 && item->terms[0].kind == TERM_STREAM)
-        TRY(seek_term(scan, item->terms, rank, &posting, error));
+    const struct query_term *rarest = count == 1 ? query_item_rarest(item) : NULL;
+    if (rarest != NULL && (rarest->kind == TERM_STREAM || rarest->kind == TERM_TAG))
+        TRY(seek_term(scan, rarest, rank, &posting, error));
     gather(scan, posting);
     scan->entries = posting.copied;
     if (posting.copied.size > 0)
@@ -325,6 +328,7 @@ void scan_rest(struct scan *scan)
     buffer_free(&scan->stacked);
     free(scan->searches);
     postings_close(&scan->streams);
+    postings_close(&scan->tags);
     postings_close(&scan->terms);
     db_iterator_close(&scan->records);
     db_value_release(&scan->record);

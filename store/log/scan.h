@@ -35,11 +35,12 @@ struct scan {
     struct entry entry;
     struct span entries;   /* the rest of the record at hand */
     struct buffer stacked; /* the same, going backwards */
-    bool is_whole_record;  /* and not one stream's entries of it */
+    bool is_whole_record;  /* and not one stream's or tag's entries of it */
     struct window covered; /* what the scan has dealt with once that record is done */
     size_t work;           /* since the last pause */
     struct item_search *searches;
     struct postings streams;
+    struct postings tags;
     struct postings terms;
     struct db_iterator records;
     struct db_value record;

@@ -27,11 +27,11 @@ void entry_terms_visit(struct entry_terms *terms, const struct entry *entry, ter
     refresh(terms->key, TERM_STREAM, entry->stream, &terms->stream_name, &terms->stream);
     refresh(terms->key, TERM_CATEGORY, stream_category(entry->stream), &terms->category_name,
             &terms->category);
-    visit(context, terms->category);
+    visit(context, TERM_CATEGORY, terms->category);
     refresh(terms->key, TERM_TYPE, entry->type, &terms->type_name, &terms->type);
-    visit(context, terms->type);
+    visit(context, TERM_TYPE, terms->type);
     for (struct span tags = entry->tags, tag; entry_next_tag(&tags, &tag);)
-        visit(context, term_of(terms->key, TERM_TAG, tag));
+        visit(context, TERM_TAG, term_of(terms->key, TERM_TAG, tag));
 }
 
 struct term entry_terms_subject(struct entry_terms *terms, struct span subject)

@@ -55,7 +55,7 @@ struct entry_terms {
     struct term subject;
 };
 
-typedef void term_fn(void *context, struct term term);
+typedef void term_fn(void *context, enum term_kind kind, struct term term);
 
 /* Sets `terms->stream`, and calls `visit` with the other terms that queries find `entry` by. */
 void entry_terms_visit(struct entry_terms *terms, const struct entry *entry, term_fn *visit,

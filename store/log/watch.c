@@ -96,12 +96,11 @@ static void add_hook(struct watch *watch, struct term term)
     *BUFFER_PUSH(&watch->hooks, struct hook) = (struct hook){.term = term, .watch = watch};
 }
 
-/* One term that every match must have will do. A stream is the rarest, and then a tag. */
+/* One term that every match must have will do. */
 static void hook_item(struct watch *watch, const struct query_item *item)
 {
     if (item->all_count > 0) {
-        bool has_stream = item->terms[0].kind == TERM_STREAM;
-        add_hook(watch, item->terms[has_stream ? 0 : item->all_count - 1].term);
+        add_hook(watch, query_item_rarest(item)->term);
     } else if (item->any_count > 0) {
         for (size_t i = 0; i < item->any_count; i++)
             add_hook(watch, item->terms[i].term);

@@ -32,7 +32,7 @@ def write_ledger(store):
 
 
 def alter(data, family, old=b"EUR 005", new=b"EUR 905"):
-    ((key, value),) = [pair for pair in edit_db(data, family).items() if old in pair[1]]
+    key, value = next(pair for pair in edit_db(data, family).items() if old in pair[1])
     edit_db(data, family, key, value.replace(old, new))
 
 

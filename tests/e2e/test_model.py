@@ -66,7 +66,7 @@ class Inputs(random.Random):
             self.choices(TYPES, [20, 20, 20, 1])[0],
             self.randbytes(size // 2 + 4).hex(),
             id=f"{self.getrandbits(32):x}",
-            tags=self.choices(TAGS, [20, 20, 20, 20, 1], k=self.randrange(4)),
+            tags=self.choices(TAGS, [20, 20, 20, 20, 1], k=self.randrange(6)),
             **fields,
         )
 
