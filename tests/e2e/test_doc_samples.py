@@ -1,12 +1,12 @@
 """The Python samples in docs/, run as they stand."""
 
 import queue
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 from harness.groups import versions
+from harness.manual import block
 from harness.personal import signed_up
-from harness.server import ROOT, wait_until
+from harness.server import wait_until
 from harness.snapshots import load
 from harness.store import event
 from quipu.v1 import append_pb2, event_store_pb2, groups_pb2, groups_pb2_grpc, snapshot_pb2
@@ -15,7 +15,7 @@ MODULES = (append_pb2, event_store_pb2, groups_pb2, groups_pb2_grpc, snapshot_pb
 
 
 def run_sample(page, **names):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    code = block(f"docs/{page}", "for response in")
     generated = {name: value for module in MODULES for name, value in vars(module).items()}
     exec(code, generated | names)
 
