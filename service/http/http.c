@@ -68,12 +68,11 @@ static unsigned admit(const struct http *http, struct MHD_Connection *connection
     if (audience == FOR_PROBES)
         return MHD_HTTP_OK;
     const struct service *service = http->service;
-    bool is_open_to_all = service->gate == NULL && service->certificates == NULL;
     const char *fault = NULL;
     if (http->is_on_loopback && !origin_names_loopback(connection))
         fault = "the Host header must be localhost or a loopback address";
-    else if (audience == FOR_THE_CONSOLE && is_open_to_all && !origin_names_address(connection))
-        fault = "without tokens or TLS, open the console at localhost or at a numeric address";
+    else if (audience == FOR_THE_CONSOLE && !http->is_on_loopback && service->gate == NULL)
+        fault = "beyond loopback, the console needs a server with --tokens";
     else if (audience == FOR_THE_CONSOLE && origin_is_another_site(connection))
         fault = "another site may not ask for this";
     else if (!tls_admits(connection))

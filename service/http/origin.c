@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "service/address.h"
 
-static bool parse_host(struct MHD_Connection *connection, struct address *address)
+bool origin_names_loopback(struct MHD_Connection *connection)
 {
     const char *host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host");
     if (host == NULL)
@@ -15,21 +15,11 @@ static bool parse_host(struct MHD_Connection *connection, struct address *addres
     struct buffer text = {0};
     buffer_printf(&text, "%s%s", host, has_port ? "" : ":0");
     struct error error;
-    bool is_address = address_parse(buffer_text(&text), address, &error) == STATUS_OK;
+    struct address address;
+    bool is_loopback = address_parse(buffer_text(&text), &address, &error) == STATUS_OK &&
+                       address_is_loopback(&address);
     buffer_free(&text);
-    return is_address;
-}
-
-bool origin_names_address(struct MHD_Connection *connection)
-{
-    struct address address;
-    return parse_host(connection, &address);
-}
-
-bool origin_names_loopback(struct MHD_Connection *connection)
-{
-    struct address address;
-    return parse_host(connection, &address) && address_is_loopback(&address);
+    return is_loopback;
 }
 
 bool origin_is_another_site(struct MHD_Connection *connection)

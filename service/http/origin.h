@@ -9,8 +9,6 @@
 
 struct MHD_Connection;
 
-/* True if the Host is "localhost" or a numeric address. */
-bool origin_names_address(struct MHD_Connection *connection);
 bool origin_names_loopback(struct MHD_Connection *connection);
 
 /* True if a browser says so. That site could not read the answer, but could time it. */

@@ -97,11 +97,17 @@ def test_each_page_takes_the_right_to_read_and_keeps_to_a_tokens_categories(guar
         assert fetch(server, page, **limited).status == 403
 
 
-def test_a_server_that_is_open_to_its_network_gives_no_data_under_a_name(start_server):
-    server = start_server("--http", "0.0.0.0:0", "--trusted-network")
+def test_another_site_and_other_methods_are_refused(server):
     for page in PAGES:
-        assert fetch(server, page, Host="rebound.example:7421").status == 403
-        assert fetch(server, page, Host="192.0.2.7:7421").status == 200
+        assert fetch(server, page, **{"Sec-Fetch-Site": "same-origin"}).status == 200
         assert fetch(server, page, **{"Sec-Fetch-Site": "same-site"}).status == 403
         assert fetch(server, page, method="POST").status == 405
-    assert fetch(server, "/metrics", Host="quipu.example").status == 200
+
+
+def test_a_port_that_is_open_to_the_network_gives_events_only_for_a_token(start_server, tokens):
+    flags = "--http", "0.0.0.0:0", "--trusted-network"
+    token = {"Authorization": f"Bearer {tokens.add('web', 'read')}"}
+    for_all, for_tokens = start_server(*flags), start_server(*flags, "--tokens", tokens.path)
+    assert {fetch(for_all, page).status for page in PAGES} == {403}
+    assert {fetch(for_tokens, page, **token).status for page in PAGES} == {200}
+    assert fetch(for_all, "/metrics").status == 200

@@ -69,7 +69,10 @@ export function events(values, refresh) {
   return {
     title: stream || "Events",
     controls: [
-      linkForm("events", stream ? "Cut off" : "Follow", [fields, until], { stream }),
+      linkForm("events", stream ? "Cut off" : "Follow", [fields, until], {
+        ...kept,
+        position: null,
+      }),
       reveal.label,
     ],
     async content() {
