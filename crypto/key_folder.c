@@ -204,8 +204,10 @@ static enum status recall(struct key_file *file, const char *mirror, bool has_ow
         status = key_merge(&merge, 0, other.room - 1, error);
     key_file_close(&other);
     if (status != STATUS_OK)
-        return error_set(error, status, "cannot use the backup folder %s: %s", mirror,
-                         error->message);
+        return error_set(error, STATUS_INVALID,
+                         "cannot use the backup folder %s: %s. It may know of erasures "
+                         "that the store does not; to do without it, run \"quipud forget-backups\"",
+                         mirror, error->message);
     return key_file_sync(file, error);
 }
 

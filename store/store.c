@@ -17,15 +17,19 @@ enum {
 };
 
 static enum status open_keys(struct store *store, const struct store_settings *settings,
-                             struct error *error)
+                             bool may_be_lost, struct error *error)
 {
     const struct secret *master_key = settings->master_key;
     const uint8_t *id = log_origin(store->log)->hash;
     struct head head = log_head(store->log);
     if (!key_folder_has_keys(store->folder)) {
         /* A log without personal data is a whole store by itself. */
-        if (head.key_slots > 0 || (head.position > 0 && key_folder_has_master(store->folder)))
-            return error_set(error, STATUS_DAMAGED, "the key file %s/keys is missing",
+        bool is_lost =
+            head.key_slots > 0 || (head.position > 0 && key_folder_has_master(store->folder));
+        if (is_lost && !may_be_lost)
+            return error_set(error, STATUS_DAMAGED,
+                             "the key file %s/keys is missing. If it cannot be put back, see "
+                             "\"quipud give-up-keys\"",
                              store->folder);
         TRY(key_folder_create(store->folder, master_key, id, error));
     }
@@ -43,8 +47,8 @@ static enum status check_whole(const char *folder, struct error *error)
                      is_restoring ? "restore" : "repair", folder);
 }
 
-static enum status open_files(struct store *store, const struct store_settings *settings,
-                              struct error *error)
+static enum status open_log(struct store *store, const struct store_settings *settings,
+                            struct error *error)
 {
     TRY(random_start(error));
     TRY(file_make_folder(store->folder, error));
@@ -52,14 +56,14 @@ static enum status open_files(struct store *store, const struct store_settings *
     TRY(check_whole(store->folder, error));
     TRY(vault_choose(&store->vault, settings, error));
     TRY(log_open(store->folder, &store->log, error));
-    TRY(file_remove_tree(path_in(store->folder, SCRATCH_FOLDER).text, error));
-    return open_keys(store, settings, error);
+    return file_remove_tree(path_in(store->folder, SCRATCH_FOLDER).text, error);
 }
 
 static enum status open_parts(struct store *store, const struct store_settings *settings,
                               struct error *error)
 {
-    TRY(open_files(store, settings, error));
+    TRY(open_log(store, settings, error));
+    TRY(open_keys(store, settings, false, error));
     store->space = space_new(store->folder, log_db(store->log), settings->floor_bytes);
     store->writer = writer_start(store->log, store->keys, store->space);
     TRY(erase_reconcile(store, error));
@@ -146,7 +150,8 @@ static enum status give_up_keys(struct store *store, const struct store_settings
 {
     if (!file_exists(path_in(store->folder, "db").text))
         return error_set(error, STATUS_NOT_FOUND, "there is no store in %s", store->folder);
-    TRY(open_files(store, settings, error));
+    TRY(open_log(store, settings, error));
+    TRY(open_keys(store, settings, true, error));
     /* A backup folder that is away may have them. */
     if (store->vault.folder != NULL)
         TRY(vault_lock(&store->vault, error));

@@ -249,10 +249,7 @@ enum status vault_recall(struct vault *vault, const struct store_settings *setti
     if (vault->folder == NULL || !is_within_reach(vault))
         return STATUS_OK;
     TRY(vault_lock(vault, error));
-    enum status status =
-        key_folder_recall(settings->folder, vault->folder, settings->master_key, error);
-    /* A mirror with nothing left to read is as good as out of reach, which `vault_attach` says. */
-    return status == STATUS_DAMAGED ? STATUS_OK : status;
+    return key_folder_recall(settings->folder, vault->folder, settings->master_key, error);
 }
 
 enum status vault_attach(struct store *store, struct error *error)

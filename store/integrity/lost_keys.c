@@ -60,7 +60,7 @@ static enum status give_up(struct losses *losses, struct log *log, uint64_t cons
     fflush(output);
     if (count != consent)
         return error_set(error, STATUS_DAMAGED,
-                         "nothing was changed. If no copy of the key file has them, run this again "
+                         "nobody was erased. If no copy of the key file has them, run this again "
                          "with --lost %" PRIu64 ", which erases those subjects for good",
                          count);
     for (uint64_t slot = 1; slot <= losses->slots; slot++)

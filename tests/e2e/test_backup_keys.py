@@ -226,14 +226,24 @@ def test_a_damaged_header_costs_no_key_in_either_file(store, server, backups, of
     assert emails(store) == {"user-kim": EMAIL}
 
 
-def test_a_store_serves_though_its_backups_key_file_is_destroyed(store, server, backups):
+def test_a_backup_whose_erasures_cannot_be_read_is_given_up_only_on_request(store, backups):
     sign_up(store, "kim")
     store.backup()
+    store.server.stop()
     (backups / "keys").write_bytes(b"")
-    server.restart()
-    assert emails(store) == {"user-kim": EMAIL}
-    with refused("DAMAGED"):
-        store.erase("kim")
+    assert "forget-backups" in failed_start("--data", store.server.data)
+
+
+def test_a_lost_key_file_is_made_again_with_what_the_backup_has(store, server):
+    sign_up(store, "kim")
+    store.backup()
+    sign_up(store, "lee")
+    server.stop()
+    (server.data / "keys").unlink()
+    assert "give-up-keys" in failed_start("--data", server.data)
+    assert '"kim"' not in quipud("give-up-keys", "--data", server.data, "--lost", 1)
+    server.start()
+    assert emails(store) == {"user-kim": EMAIL, "user-lee": None}
 
 
 def test_a_key_that_no_copy_has_is_given_up_only_on_request(store, server, backups, tmp_path):
