@@ -41,6 +41,9 @@ struct caller {
 /* May do everything: the server itself, and whoever calls one that has no tokens. */
 extern const struct caller CALLER_TRUSTED;
 
+/* The caller of an erasure that a start records for a tombstone. No token may have this name. */
+#define RECOVERY_CALLER "recovery"
+
 static inline bool caller_has(const struct caller *caller, unsigned rights)
 {
     return (caller->rights & rights) == rights;

@@ -4,14 +4,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/own_streams.h"
 #include "base/schema/schema.h"
 #include "store/backup/vault.h"
 #include "store/log/writer.h"
 #include "store/store.h"
-
-#define ERASURES_STREAM "$erasures"
-#define EXPORTS_STREAM "$exports"
-#define SCHEMA_STREAM "$schema"
 
 /* In the data folder: what a start deletes, and what shows that a command was cut off. */
 #define SCRATCH_FOLDER "scratch"

@@ -4,9 +4,9 @@
 #include <sodium.h>
 
 #include "base/message.h"
+#include "base/own_streams.h"
 #include "base/text.h"
 #include "clients/cli/json_line.h"
-#include "clients/cli/own_streams.h"
 #include "clients/cli/terminal.h"
 
 enum {

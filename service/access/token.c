@@ -101,7 +101,7 @@ enum status token_check_name(struct span name, struct error *error)
             "a token's name is up to %d ASCII letters, digits and \"._@-\", and starts "
             "with a letter or a digit",
             TOKEN_NAME_MAX_BYTES);
-    if (span_is(name, CALLER_TRUSTED.name) || span_is(name, "recovery"))
+    if (span_is(name, CALLER_TRUSTED.name) || span_is(name, RECOVERY_CALLER))
         return error_set(error, STATUS_INVALID, "the store itself records callers as \"%.*s\"",
                          SPAN_ARGS(name));
     return STATUS_OK;

@@ -46,7 +46,7 @@ static enum status record_and_destroy(struct store *store, const struct caller *
 {
     TRY(count_sealed(store, erasure, error));
     Quipu__V1__NewEvent event = QUIPU__V1__NEW_EVENT__INIT;
-    event.type = "SubjectErased";
+    event.type = ERASURE_TYPE;
     event.data = message_bytes(erasure_data(erasure, arena));
     Quipu__V1__NewEvent__MetadataEntry importer = QUIPU__V1__NEW_EVENT__METADATA_ENTRY__INIT;
     importer.key = "imported_by";
@@ -161,7 +161,7 @@ static enum status record_destroyed(struct store *store, uint64_t slot, struct a
     arena_reset(arena);
     Quipu__V1__Erasure erasure = QUIPU__V1__ERASURE__INIT;
     erasure.subject = arena_text(arena, slot_subject(&tombstone));
-    erasure.caller = "recovery";
+    erasure.caller = RECOVERY_CALLER;
     return erase(store, &CALLER_TRUSTED, &erasure, NULL, arena, error);
 }
 

@@ -15,7 +15,7 @@ enum status exports_record(struct store *store, const struct caller *caller, str
     json_add_string(&json, span_text(caller->name));
     buffer_add_byte(&json, '}');
     Quipu__V1__NewEvent event = QUIPU__V1__NEW_EVENT__INIT;
-    event.type = "SubjectExported";
+    event.type = EXPORT_TYPE;
     event.data = message_bytes(arena_copy(arena, buffer_span(&json)));
     buffer_free(&json);
 

@@ -90,7 +90,7 @@ static enum status record(struct applying *applying, struct error *error)
     replace.key = "replace";
     replace.value = "true";
     Quipu__V1__NewEvent event = QUIPU__V1__NEW_EVENT__INIT;
-    event.type = "SchemaApplied";
+    event.type = SCHEMA_TYPE;
     event.data = message_bytes(span_text(applying->result.changes));
     event.metadata = (Quipu__V1__NewEvent__MetadataEntry *[]){&caller, &replace};
     event.n_metadata = applying->change.replaces ? 2 : 1;

@@ -1,6 +1,6 @@
+#include "base/own_streams.h"
 #include "clients/cli/event_print.h"
 #include "clients/cli/options.h"
-#include "clients/cli/own_streams.h"
 #include "clients/cli/progress.h"
 #include "clients/cli/terminal.h"
 

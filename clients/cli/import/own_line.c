@@ -1,7 +1,7 @@
 #include "clients/cli/import/own_line.h"
 
+#include "base/own_streams.h"
 #include "base/schema/fields.h"
-#include "clients/cli/own_streams.h"
 #include "clients/cli/schema/apply.h"
 
 struct redo {

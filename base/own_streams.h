@@ -5,3 +5,5 @@
 #define SCHEMA_TYPE "SchemaApplied"
 #define ERASURES_STREAM "$erasures"
 #define ERASURE_TYPE "SubjectErased"
+#define EXPORTS_STREAM "$exports"
+#define EXPORT_TYPE "SubjectExported"
