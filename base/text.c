@@ -89,11 +89,15 @@ enum status text_check_subject(struct span text, struct error *error)
     return STATUS_OK;
 }
 
-struct span text_trim(struct span text)
+struct span without_byte_order_mark(struct span text)
 {
     struct span mark = span_text("\xef\xbb\xbf");
-    if (span_starts_with(text, mark))
-        text = span_from(text, mark.size);
+    return span_starts_with(text, mark) ? span_from(text, mark.size) : text;
+}
+
+struct span text_trim(struct span text)
+{
+    text = without_byte_order_mark(text);
     while (text.size > 0 && isspace(text.data[0]))
         text = span_from(text, 1);
     while (text.size > 0 && isspace(text.data[text.size - 1]))

@@ -30,7 +30,10 @@ bool text_has_blank_end(struct span text);
 /* Checks a subject, which is stored in clear and so may not be an e-mail address. */
 MUST_USE enum status text_check_subject(struct span text, struct error *error);
 
-/* `text` without a byte-order mark at its start, and without blanks and line ends around it. */
+/* `text` without the byte-order mark that some editors put first. */
+struct span without_byte_order_mark(struct span text);
+
+/* The same, and without blanks and line ends around it. */
 struct span text_trim(struct span text);
 
 /* Reads "true", "1", "false" or "0", the values of a variable that is a switch. */

@@ -22,8 +22,7 @@ static bool decode(struct span text, struct secret *master)
         memcpy(master->bytes, text.data, SECRET_BYTES);
         return true;
     }
-    if (span_starts_with(text, span_text("\xef\xbb\xbf")))
-        text = span_from(text, 3);
+    text = without_byte_order_mark(text);
     if (!text_is_ascii(text))
         return false;
     const char *chars = (const char *)text.data;

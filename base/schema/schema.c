@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/schema/fields.h"
+#include "base/text.h"
 
 struct schema {
     atomic_size_t references;
@@ -139,8 +140,7 @@ static enum status read_document(struct schema *schema, struct span document, st
     };
     static const char *const names[] = {"upcasters", "personal", NULL};
     struct span fields[COUNT];
-    if (span_starts_with(document, span_text("\xef\xbb\xbf")))
-        document = span_from(document, 3);
+    document = without_byte_order_mark(document);
     if (check_syntax(document, error) != STATUS_OK ||
         fields_read(json_trim(arena_copy(&schema->arena, document)), names, fields, error))
         return error_within(error, "document");

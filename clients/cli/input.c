@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <unistr.h>
 
+#include "base/text.h"
+
 static const char *name_of(const char *path)
 {
     return strcmp(path, "-") == 0 ? "the input" : path;

@@ -14,9 +14,3 @@ MUST_USE enum status input_read_text(struct cli *cli, const char *path, size_t m
 
 /* Puts the file's name and the error's field in front of its message. */
 void input_blame(struct error *error, const char *path);
-
-/* `text` without the byte-order mark that some editors put first. */
-static inline struct span without_byte_order_mark(struct span text)
-{
-    return span_from(text, span_starts_with(text, span_text("\xef\xbb\xbf")) ? 3 : 0);
-}

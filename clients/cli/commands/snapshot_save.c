@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "base/text.h"
 #include "clients/cli/input.h"
 #include "clients/cli/options.h"
 

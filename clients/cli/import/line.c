@@ -7,7 +7,6 @@
 #include "base/json.h"
 #include "base/message.h"
 #include "base/text.h"
-#include "clients/cli/input.h"
 #include "clients/cli/list.h"
 #include "clients/cli/time_text.h"
 
