@@ -63,6 +63,19 @@ char *arena_text(struct arena *arena, struct span text)
     return copy;
 }
 
+struct span arena_take(struct arena *arena, struct buffer *buffer)
+{
+    size_t size = buffer->size;
+    return span_of(arena_take_text(arena, buffer), size);
+}
+
+char *arena_take_text(struct arena *arena, struct buffer *buffer)
+{
+    char *copy = arena_text(arena, buffer_span(buffer));
+    buffer_free(buffer);
+    return copy;
+}
+
 static void free_blocks(struct arena_block *block)
 {
     while (block != NULL) {

@@ -1,7 +1,7 @@
 /* Many allocations that end together. A zeroed arena is empty and ready. One thread at a time. */
 #pragma once
 
-#include "base/span.h"
+#include "base/buffer.h"
 
 struct arena {
     struct arena_block *blocks;
@@ -20,6 +20,10 @@ struct span arena_copy(struct arena *arena, struct span bytes);
 
 /* A copy with a NUL after it. */
 char *arena_text(struct arena *arena, struct span text);
+
+/* The same two for the contents of `buffer`, which they free. */
+struct span arena_take(struct arena *arena, struct buffer *buffer);
+char *arena_take_text(struct arena *arena, struct buffer *buffer);
 
 /* Ends every allocation, and keeps the newest block for the next ones. */
 void arena_reset(struct arena *arena);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/buffer.h"
 #include "quipu/v1/failure.pb-c.h"
 
 /* Borrows nothing of `error`. */

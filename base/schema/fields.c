@@ -78,8 +78,7 @@ enum status fields_text(struct span value, const char *field, struct arena *aren
     TRY(fields_expect(value, JSON_STRING, field, error));
     struct buffer unescaped = {0};
     json_unescape(value, &unescaped);
-    *text = arena_copy(arena, buffer_span(&unescaped));
-    buffer_free(&unescaped);
+    *text = arena_take(arena, &unescaped);
     return STATUS_OK;
 }
 

@@ -56,8 +56,7 @@ enum status mapping_read(struct span values, struct arena *arena, struct mapping
     mapping->count = BUFFER_COUNT(&rows, struct mapping_row);
     if (fault == NULL)
         qsort(rows.data, mapping->count, sizeof *mapping->rows, compare_rows);
-    mapping->rows = (const void *)arena_copy(arena, buffer_span(&rows)).data;
-    buffer_free(&rows);
+    mapping->rows = (const void *)arena_take(arena, &rows).data;
     buffer_free(&key);
     for (size_t i = 1; fault == NULL && i < mapping->count; i++)
         if (compare_rows(&mapping->rows[i - 1], &mapping->rows[i]) == 0)

@@ -241,7 +241,5 @@ char *rules_text(struct rules rules, struct arena *arena)
 {
     struct buffer document = {0};
     rules_write(rules, &document);
-    char *text = arena_text(arena, buffer_span(&document));
-    buffer_free(&document);
-    return text;
+    return arena_take_text(arena, &document);
 }

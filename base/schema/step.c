@@ -215,8 +215,7 @@ enum status step_read(struct span object, struct arena *arena, struct step *step
     struct span fields[STEP_FIELD_COUNT];
     struct buffer text = {0};
     enum status status = pick_fields(object, step->operation, fields, &text, error);
-    step->text = arena_copy(arena, buffer_span(&text));
-    buffer_free(&text);
+    step->text = arena_take(arena, &text);
     TRY(status);
     return read_arguments(fields, arena, step, error);
 }

@@ -17,9 +17,7 @@ static struct span write_text(const struct upcaster *upcaster, struct arena *are
         buffer_add(&text, upcaster->steps[i].text);
     }
     buffer_add_text(&text, "]}");
-    struct span kept = arena_copy(arena, buffer_span(&text));
-    buffer_free(&text);
-    return kept;
+    return arena_take(arena, &text);
 }
 
 enum status upcaster_read(struct span object, struct arena *arena, struct upcaster *upcaster,

@@ -65,9 +65,7 @@ static char *full_name(struct span file, struct span declaration, struct arena *
     struct buffer name = {0};
     buffer_printf(&name, "%.*s.%.*s", SPAN_ARGS(field_of(file, FILE_PACKAGE)),
                   SPAN_ARGS(field_of(declaration, DECLARED_NAME)));
-    char *copy = arena_text(arena, buffer_span(&name));
-    buffer_free(&name);
-    return copy;
+    return arena_take_text(arena, &name);
 }
 
 static bool has_name(struct span file, struct span name, struct arena *arena)

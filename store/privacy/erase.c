@@ -34,9 +34,7 @@ static struct span part_naming(uint32_t slot, char *subject, struct arena *arena
     sealed_add_front(&bytes,
                      &(struct sealed_part){.slot = slot, .marks = message_encode(&marks, arena)});
     wire_add_varint(&bytes, 0);
-    struct span part = arena_copy(arena, buffer_span(&bytes));
-    buffer_free(&bytes);
-    return part;
+    return arena_take(arena, &bytes);
 }
 
 /* Steps 1 and 2, with the writer entered. */

@@ -30,9 +30,7 @@ struct span erasure_data(const Quipu__V1__Erasure *erasure, struct arena *arena)
     json_add_string(&json, span_text(erasure->caller));
     buffer_printf(&json, ",\"events\":%" PRIu64 ",\"values\":%" PRIu64 "}", erasure->events,
                   erasure->values);
-    struct span data = arena_copy(arena, buffer_span(&json));
-    buffer_free(&json);
-    return data;
+    return arena_take(arena, &json);
 }
 
 enum status erasure_read(const struct entry *entry, struct arena *arena,

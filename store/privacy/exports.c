@@ -16,8 +16,7 @@ enum status exports_record(struct store *store, const struct caller *caller, str
     buffer_add_byte(&json, '}');
     Quipu__V1__NewEvent event = QUIPU__V1__NEW_EVENT__INIT;
     event.type = EXPORT_TYPE;
-    event.data = message_bytes(arena_copy(arena, buffer_span(&json)));
-    buffer_free(&json);
+    event.data = message_bytes(arena_take(arena, &json));
 
     struct append append;
     TRY(prepare_own(store, EXPORTS_STREAM, event, NULL, arena, &append, error));

@@ -137,8 +137,7 @@ enum status subjects_find(const struct rack *rack, struct span stream, struct ar
     if (status == STATUS_OK)
         status = keep_live(&search, &live, error);
     body->last_erasure = search.last_erasure;
-    body->slots = arena_copy(arena, buffer_span(&live));
-    buffer_free(&live);
+    body->slots = arena_take(arena, &live);
     buffer_free(&search.slots);
     return status;
 }

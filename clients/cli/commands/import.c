@@ -102,8 +102,7 @@ static void explain_failure(struct cli *cli, const char *name, bool name_is_fres
     buffer_printf(&advice, "%s, then run the same import again", remedy(error->status));
     if (name_is_fresh)
         buffer_printf(&advice, " with --name %s", name);
-    cli->advice = arena_text(&cli->arena, buffer_span(&advice));
-    buffer_free(&advice);
+    cli->advice = arena_take_text(&cli->arena, &advice);
 }
 
 enum status command_import(struct cli *cli)

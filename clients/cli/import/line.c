@@ -67,8 +67,7 @@ static enum status take_string(struct parser *parser, struct span value, void *t
         return refuse(parser, "holds %s", fault);
     struct buffer text = {0};
     json_unescape(value, &text);
-    *(char **)target = arena_text(parser->arena, buffer_span(&text));
-    buffer_free(&text);
+    *(char **)target = arena_take_text(parser->arena, &text);
     return STATUS_OK;
 }
 

@@ -35,9 +35,7 @@ static const char *shown(struct span value, struct arena *arena)
     struct buffer text = {0};
     value_add_compact(&text, value);
     terminal_shorten(&text, VALUE_MAX_BYTES);
-    const char *kept = arena_text(arena, buffer_span(&text));
-    buffer_free(&text);
-    return kept;
+    return arena_take_text(arena, &text);
 }
 
 /* As "é" does, whether it is one character or two. */
