@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/arena.h"
 #include "base/status.h"
 #include "google/protobuf/timestamp.pb-c.h"
 
@@ -51,5 +52,14 @@ static inline Google__Protobuf__Timestamp instant_timestamp(struct instant insta
     Google__Protobuf__Timestamp timestamp = GOOGLE__PROTOBUF__TIMESTAMP__INIT;
     timestamp.seconds = instant.seconds;
     timestamp.nanos = instant.nanos;
+    return timestamp;
+}
+
+/* The same in `arena`, for a field of a message. */
+static inline Google__Protobuf__Timestamp *instant_message(struct instant instant,
+                                                           struct arena *arena)
+{
+    Google__Protobuf__Timestamp *timestamp = arena_allocate(arena, sizeof *timestamp);
+    *timestamp = instant_timestamp(instant);
     return timestamp;
 }

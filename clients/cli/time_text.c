@@ -209,7 +209,6 @@ const char *time_text_parse(const char *text, struct arena *arena,
     const char *fault = parse(text, &instant, has_zone);
     if (fault != NULL)
         return fault;
-    *time = arena_allocate(arena, sizeof **time);
-    **time = instant_timestamp(instant);
+    *time = instant_message(instant, arena);
     return NULL;
 }

@@ -27,10 +27,9 @@ static enum status describe(struct call *call, const void *request, void *respon
     store_describe(service->store, arena, info);
     info->server_version = QUIPU_VERSION;
     info->open_calls = service->open_calls;
-    info->started_at = arena_allocate(arena, sizeof *info->started_at);
+    info->started_at = instant_message(service->started_at, arena);
     if (!caller_reads_all(call_caller(call)) && !caller_has(call_caller(call), RIGHT_ADMIN))
         withhold_counts(info);
-    *info->started_at = instant_timestamp(service->started_at);
     return STATUS_OK;
 }
 

@@ -100,8 +100,7 @@ static enum status take_checkpoint(struct backing_up *backup, struct error *erro
     backup->about.head = head.position;
     backup->about.checkpoint = arena_allocate(backup->arena, CHECKPOINT_TEXT_BYTES);
     checkpoint_format(head.position, &head, backup->about.checkpoint);
-    backup->about.taken_at = arena_allocate(backup->arena, sizeof *backup->about.taken_at);
-    *backup->about.taken_at = instant_timestamp(now);
+    backup->about.taken_at = instant_message(now, backup->arena);
     return status;
 }
 

@@ -110,8 +110,7 @@ static void add_parked(struct listing *listing, const struct entry *entry, void 
     parked->type = arena_text(arena, entry->type);
     parked->attempts = BUFFER_ITEMS(&aside->events, struct run)->attempts.failures;
     parked->timed_out = aside->timed_out;
-    parked->parked_at = arena_allocate(arena, sizeof *parked->parked_at);
-    *parked->parked_at = instant_timestamp((struct instant){aside->parked_at_seconds, 0});
+    parked->parked_at = instant_message((struct instant){aside->parked_at_seconds, 0}, arena);
     listing->response->parked[listing->response->n_parked++] = parked;
 }
 

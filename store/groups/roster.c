@@ -171,8 +171,7 @@ static Quipu__V1__Member *describe(const struct consumer *member, struct arena *
 {
     Quipu__V1__Member *described = message_new(&quipu__v1__member__descriptor, arena);
     described->name = arena_text(arena, span_text(member->name));
-    described->joined_at = arena_allocate(arena, sizeof *described->joined_at);
-    *described->joined_at = instant_timestamp(member->joined_at);
+    described->joined_at = instant_message(member->joined_at, arena);
     described->window = member->window;
     described->unanswered = member->shown_unanswered;
     return described;

@@ -58,8 +58,7 @@ enum status erasure_read(const struct entry *entry, struct arena *arena,
     erasure->subject = arena_text(arena, subject);
     erasure->caller = arena_text(arena, caller);
     erasure->position = entry->position;
-    erasure->erased_at = arena_allocate(arena, sizeof *erasure->erased_at);
-    *erasure->erased_at = instant_timestamp(entry_recorded_at(entry));
+    erasure->erased_at = instant_message(entry_recorded_at(entry), arena);
     *result = erasure;
     return STATUS_OK;
 }
