@@ -13,8 +13,6 @@ static bool holds(const struct consumer *member, const struct tracked *event)
            event->lane->hand == &member->hand;
 }
 
-/* A member cannot know at once that an event was taken back, so it may still answer it. */
-
 static struct term term_at(uint64_t position)
 {
     struct term term = {0};
@@ -23,6 +21,7 @@ static struct term term_at(uint64_t position)
     return term;
 }
 
+/* A member cannot know at once that an event was taken back, so it may still answer it. */
 static void take_back(struct consumer *member, struct tracked *event)
 {
     struct term_map *overdue = member->overdue;

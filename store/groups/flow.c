@@ -78,7 +78,7 @@ static enum status refill_from(void *context, struct aside *aside, bool *goes_on
         drop_listed(aside, count);
         TRY(restore_passed(group, aside, room - count, error));
         bool is_level = aside->events.size == 0 && aside->after == group->progress.frontier;
-        group_set_aside(group, aside, is_level ? 0 : ASIDE_BEHIND);
+        group_set_aside(group, aside, is_level ? ASIDE_NONE : ASIDE_BEHIND);
         refill->moved++;
     }
     group->refilled_to = aside->term;
@@ -119,11 +119,11 @@ static enum status take_entry(struct intake *intake, const struct entry *entry, 
     struct term stream = term_of(log_term_key(group->store->log), TERM_STREAM, entry->stream);
     if (term_map_find(&intake->set_aside, stream) == NULL) {
         TRY(group_get_aside(group, stream, aside, error));
-        if (aside->kind == 0 &&
+        if (aside->kind == ASIDE_NONE &&
             tracker_add(&group->tracker, entry->position, stream, (struct attempts){0},
                         tracker_lane_limit(&group->tracker)))
             return STATUS_OK;
-        if (aside->kind == 0) {
+        if (aside->kind == ASIDE_NONE) {
             aside_free(aside);
             *aside = (struct aside){.term = stream, .after = entry->position - 1};
             buffer_add(&aside->stream, entry->stream);
@@ -224,7 +224,7 @@ enum status flow_park(struct group *group, struct tracked *event, bool timed_out
 {
     struct aside aside = {.term = event->lane->stream, .after = group->progress.frontier};
     enum status status = group_get_aside(group, aside.term, &aside, error);
-    if (status == STATUS_OK && aside.kind == 0)
+    if (status == STATUS_OK && aside.kind == ASIDE_NONE)
         status = name_stream(group, event->position, &aside, error);
     if (status == STATUS_OK) {
         list_rest_of_lane(group, event, &aside);

@@ -100,7 +100,7 @@ enum status group_start_position(struct store *store, const Quipu__V1__GroupStar
 enum status group_get_aside(struct group *group, struct term stream, struct aside *aside,
                             struct error *error)
 {
-    aside->kind = 0;
+    aside->kind = ASIDE_NONE;
     if (group->progress.parked_count + group->progress.behind_count == 0 ||
         (group->aside_filter[filter_bit(stream) / 8] >> filter_bit(stream) % 8 & 1) == 0)
         return STATUS_OK;
@@ -114,10 +114,10 @@ void group_set_aside(struct group *group, struct aside *aside, enum aside_kind k
     struct progress *progress = &group->progress;
     progress->parked_count += (kind == ASIDE_PARKED) - (aside->kind == ASIDE_PARKED);
     progress->behind_count += (kind == ASIDE_BEHIND) - (aside->kind == ASIDE_BEHIND);
-    if (aside->kind != 0 && aside->kind != kind)
+    if (aside->kind != ASIDE_NONE && aside->kind != kind)
         shelf_delete_aside(&group->shelf, aside->kind, aside->term);
     aside->kind = kind;
-    if (kind != 0)
+    if (kind != ASIDE_NONE)
         shelf_put_aside(&group->shelf, aside);
     add_to_filter(group, aside->term);
     *term_map_at(&group->unsaved_asides, aside->term) = true;

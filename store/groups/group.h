@@ -58,5 +58,5 @@ MUST_USE enum status group_start_position(struct store *store, const Quipu__V1__
 MUST_USE enum status group_get_aside(struct group *group, struct term stream, struct aside *aside,
                                      struct error *error);
 
-/* Stores `aside` as one of `kind`, in place of what it was. With 0, deletes it. */
+/* Stores `aside` as one of `kind`, in place of what it was. With ASIDE_NONE, deletes it. */
 void group_set_aside(struct group *group, struct aside *aside, enum aside_kind kind);

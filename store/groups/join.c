@@ -1,4 +1,3 @@
-#include "base/message.h"
 #include "base/text.h"
 #include "store/groups/member.h"
 #include "store/groups/roster.h"

@@ -226,8 +226,9 @@ enum status shelf_get_aside(const struct shelf *shelf, struct term stream, struc
 {
     enum status status = STATUS_OK;
     struct db_value value = {0};
-    aside->kind = 0;
-    for (size_t i = 0; i < COUNT_OF(ASIDE_KINDS) && status == STATUS_OK && aside->kind == 0; i++) {
+    aside->kind = ASIDE_NONE;
+    for (size_t i = 0;
+         i < COUNT_OF(ASIDE_KINDS) && status == STATUS_OK && aside->kind == ASIDE_NONE; i++) {
         struct key key = aside_key(ASIDE_KINDS[i], shelf->group, stream);
         status = db_get(shelf->db, FAMILY_GROUPS, key_span(&key), &value, error);
         if (value.pin != NULL)

@@ -38,6 +38,7 @@ bool run_next(struct span *runs, struct run *run);
 
 /* These values are part of the disk format. */
 enum aside_kind {
+    ASIDE_NONE,
     ASIDE_PARKED = 'P',
     ASIDE_BEHIND = 'B'
 };
@@ -45,7 +46,7 @@ enum aside_kind {
 /* The open events of a stream that are not tracked: those listed, and all after a position. They
  * come after its tracked ones. A zeroed one is ready; release it with `aside_free`. */
 struct aside {
-    enum aside_kind kind; /* 0 if the stream has none */
+    enum aside_kind kind;
     struct term term;
     struct buffer stream;
     struct buffer events; /* struct run */
