@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "base/schema/chain.h"
+#include "base/schema/value.h"
 #include "clients/cli/input.h"
 #include "clients/cli/options.h"
 #include "clients/cli/schema/difference.h"
@@ -45,7 +46,7 @@ static bool holds(const struct fixture *fixture, size_t number, struct rules rul
         return must_fail;
     }
     struct span actual = buffer_span(&chain->data);
-    if (!must_fail && !difference_exists(fixture->after, actual))
+    if (!must_fail && value_equals(fixture->after, actual))
         return true;
     error_describe(&error, STATUS_INVALID, "\"%.*s\" from version %" PRIu32 " to %" PRIu32 " %s",
                    SPAN_ARGS(fixture->type), fixture->from, fixture->to,

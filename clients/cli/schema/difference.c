@@ -16,7 +16,6 @@ struct comparison {
     struct arena arena;
     struct buffer path;
     size_t count;
-    size_t max_said;
 };
 
 /* A member of an object. */
@@ -48,7 +47,7 @@ static bool look_alike(struct span one, struct span other)
 
 static void say(struct comparison *comparison, struct span expected, struct span actual)
 {
-    if (comparison->count++ >= comparison->max_said)
+    if (comparison->count++ >= MAX_SAID)
         return;
     const char *one = shown(expected, &comparison->arena);
     const char *other = shown(actual, &comparison->arena);
@@ -154,23 +153,12 @@ static void compare(struct comparison *comparison, struct span expected, struct 
         say(comparison, expected, actual);
 }
 
-static size_t count_differences(struct span expected, struct span actual, size_t max_said)
-{
-    struct comparison comparison = {.max_said = max_said};
-    compare(&comparison, expected, actual);
-    buffer_free(&comparison.path);
-    arena_free(&comparison.arena);
-    return comparison.count;
-}
-
-bool difference_exists(struct span expected, struct span actual)
-{
-    return count_differences(expected, actual, 0) > 0;
-}
-
 void difference_say(struct span expected, struct span actual)
 {
-    size_t count = count_differences(expected, actual, MAX_SAID);
-    if (count > MAX_SAID)
-        terminal_say("  and %zu more", count - MAX_SAID);
+    struct comparison comparison = {0};
+    compare(&comparison, expected, actual);
+    if (comparison.count > MAX_SAID)
+        terminal_say("  and %zu more", comparison.count - MAX_SAID);
+    buffer_free(&comparison.path);
+    arena_free(&comparison.arena);
 }

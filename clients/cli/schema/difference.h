@@ -4,7 +4,5 @@
 
 #include "base/json.h"
 
-bool difference_exists(struct span expected, struct span actual);
-
 /* Says the first few differences on standard error, a line each. */
 void difference_say(struct span expected, struct span actual);
