@@ -46,7 +46,7 @@ static enum status read_seconds(const char *text, void *seconds, struct error *e
 }
 
 /* Bytes, or a number and a unit, which is always a power of 1,024: M, Mi, MB and MiB are one. */
-static enum status read_size(const char *text, void *bytes, struct error *error)
+static enum status read_size(const char *text, uint64_t *bytes, struct error *error)
 {
     static const char units[] = "KMGT";
     struct span digits = span_of(text, strspn(text, "0123456789"));
@@ -60,8 +60,27 @@ static enum status read_size(const char *text, void *bytes, struct error *error)
     if (*rest != '\0' || digits.size == 0 || !json_uint64(digits, &number) ||
         number > UINT64_MAX >> shift)
         return error_set(error, STATUS_INVALID, "takes a whole size, such as 512MiB or 2GiB");
-    *(uint64_t *)bytes = number << shift;
+    *bytes = number << shift;
     return STATUS_OK;
+}
+
+static enum status read_size_from(int least_mib, const char *text, uint64_t *bytes,
+                                  struct error *error)
+{
+    TRY(read_size(text, bytes, error));
+    if (*bytes >= (uint64_t)least_mib << 20)
+        return STATUS_OK;
+    return error_set(error, STATUS_INVALID, "must be at least %dMiB", least_mib);
+}
+
+static enum status read_memory(const char *text, void *bytes, struct error *error)
+{
+    return read_size_from(MIN_MEMORY_MIB, text, bytes, error);
+}
+
+static enum status read_floor(const char *text, void *bytes, struct error *error)
+{
+    return read_size_from(MIN_FLOOR_MIB, text, bytes, error);
 }
 
 static enum status read_http(const char *text, void *value, struct error *error)
@@ -82,14 +101,6 @@ static struct address http_beside(struct address listen)
     return http;
 }
 
-static enum status read_memory(const char *text, void *bytes, struct error *error)
-{
-    TRY(read_size(text, bytes, error));
-    if (*(uint64_t *)bytes >= (uint64_t)MIN_MEMORY_MIB << 20)
-        return STATUS_OK;
-    return error_set(error, STATUS_INVALID, "must be at least %dMiB", MIN_MEMORY_MIB);
-}
-
 static enum status read_count(const char *text, void *count, struct error *error)
 {
     if (json_uint64(span_text(text), count) && *(uint64_t *)count > 0)
@@ -102,14 +113,6 @@ static enum status read_position(const char *text, void *value, struct error *er
     struct position_option *option = value;
     option->is_given = json_uint64(span_text(text), &option->position);
     return option->is_given ? STATUS_OK : error_set(error, STATUS_INVALID, "takes a position");
-}
-
-static enum status read_floor(const char *text, void *bytes, struct error *error)
-{
-    TRY(read_size(text, bytes, error));
-    if (*(uint64_t *)bytes >= (uint64_t)MIN_FLOOR_MIB << 20)
-        return STATUS_OK;
-    return error_set(error, STATUS_INVALID, "must be at least %dMiB", MIN_FLOOR_MIB);
 }
 
 static const struct {
