@@ -178,6 +178,13 @@ class Responses:
         self.call.cancel()
 
 
+def last_of(responses, field):
+    """The last of a job's responses, which must be the only one with `field`."""
+    *progress, last = responses
+    assert [r for r in (*progress, last) if r.HasField(field)] == [last]
+    return last
+
+
 class Store:
     """Follows `server` through its restarts, unless it is given a channel of its own."""
 
@@ -244,9 +251,7 @@ class Store:
 
     def backup(self):
         """Gives the last response."""
-        *progress, last = self.begin_backup()
-        assert [r for r in (*progress, last) if r.HasField("generation")] == [last]
-        return last
+        return last_of(self.begin_backup(), "generation")
 
     def begin_verify(self, **fields):
         admin = admin_pb2_grpc.AdminStub(self.channel)
@@ -254,9 +259,7 @@ class Store:
 
     def verify(self, **fields):
         """Gives the result of a check that finds nothing."""
-        *progress, last = self.begin_verify(**fields)
-        assert [r for r in (*progress, last) if r.HasField("result")] == [last]
-        return last.result
+        return last_of(self.begin_verify(**fields), "result").result
 
     def erase(self, subject, **fields):
         privacy = privacy_pb2_grpc.PrivacyStub(self.channel)
@@ -278,9 +281,7 @@ class Store:
         schemas = schemas_pb2_grpc.SchemasStub(self.channel)
         document = document if isinstance(document, str) else json.dumps(document)
         apply = schemas_pb2.ApplyRequest(document=document, **fields)
-        *progress, last = Responses(schemas.Apply(apply, timeout=PATIENCE_S))
-        assert [r for r in (*progress, last) if r.HasField("result")] == [last]
-        return last.result
+        return last_of(Responses(schemas.Apply(apply, timeout=PATIENCE_S)), "result").result
 
     def schemas(self):
         schemas = schemas_pb2_grpc.SchemasStub(self.channel)
