@@ -20,8 +20,11 @@ enum {
 struct append_call {
     struct appending *appending;
     size_t count;
-    call_fn *answer;
+    bool is_batch;
 };
+
+static void answer(struct call *call);
+static void after_commit(void *context);
 
 static void settle(struct call *call)
 {
@@ -38,22 +41,22 @@ static void go_on(struct call *call)
     }
     if (step == APPENDING_SUBMIT) {
         call_suspend(call, go_on);
-        appending_submit(state->appending, call_resume, call);
+        appending_submit(state->appending, after_commit, call);
     } else if (step == APPENDING_SETTLE) {
         call_offload(call, settle, go_on);
     } else if (appending_failure(state->appending) != NULL) {
         counters_note_appends(APPENDS_FAILED, state->count);
         call_fail(call, appending_failure(state->appending));
     } else {
-        state->answer(call);
+        answer(call);
     }
 }
 
 static void start(struct call *call, const struct span *requests, size_t count,
-                  bool stop_at_failure, call_fn *answer)
+                  bool stop_at_failure, bool is_batch)
 {
     struct append_call *state = arena_allocate(call_arena(call), sizeof *state);
-    *state = (struct append_call){.count = count, .answer = answer};
+    *state = (struct append_call){.count = count, .is_batch = is_batch};
     call_attach(call, state, NULL, NULL);
     struct error error;
     if (appending_start(call_store(call), call_caller(call), requests, count, stop_at_failure,
@@ -119,9 +122,28 @@ static void answer_batch(struct call *call)
     call_reply(call, &response);
 }
 
+static void answer(struct call *call)
+{
+    if (((struct append_call *)call_state(call))->is_batch)
+        answer_batch(call);
+    else
+        answer_one(call);
+}
+
+/* On the writer's thread, which has time to send an answer if it has no other. */
+static void after_commit(void *context)
+{
+    struct call *call = context;
+    struct append_call *state = call_state(call);
+    if (!state->is_batch && appending_was_stored_alone(state->appending))
+        call_resume_with_reply(call, counted_outcome(state, 0).answer);
+    else
+        call_resume(call);
+}
+
 void handle_append(struct call *call, const void *request)
 {
-    start(call, request, 1, false, answer_one);
+    start(call, request, 1, false, false);
 }
 
 /* Each append is decoded by itself later, so that a bad string in one fails no other. */
@@ -156,5 +178,5 @@ void handle_append_batch(struct call *call, const void *request)
     if (split_batch(*(const struct span *)request, appends, &count, &stop_at_failure, &error))
         call_fail(call, &error);
     else
-        start(call, appends, count, stop_at_failure, answer_batch);
+        start(call, appends, count, stop_at_failure, true);
 }

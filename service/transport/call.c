@@ -342,6 +342,28 @@ void call_resume(void *context)
     start_batch(call, NULL, 0, &call->resumed);
 }
 
+static void on_replied(struct call *call, bool ok)
+{
+    (void)ok;
+    call->then = NULL;
+    call->ending = true;
+}
+
+void call_resume_with_reply(struct call *call, const void *message)
+{
+    grpc_slice slice = grpc_slice_malloc(protobuf_c_message_get_packed_size(message));
+    protobuf_c_message_pack(message, GRPC_SLICE_START_PTR(slice));
+    call->outgoing = grpc_raw_byte_buffer_create(&slice, 1);
+    grpc_slice_unref(slice);
+    grpc_op ops[] = {
+        [1] = {.op = GRPC_OP_SEND_MESSAGE, .data.send_message.send_message = call->outgoing},
+        [3] = {.op = GRPC_OP_SEND_STATUS_FROM_SERVER}};
+    add_headers(call, &ops[0]);
+    add_close_watch(call, &ops[2]);
+    call->resumed.done = on_replied;
+    start_batch(call, ops, COUNT_OF(ops), &call->resumed);
+}
+
 static void run_work(void *context)
 {
     struct call *call = context;

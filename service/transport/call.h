@@ -97,6 +97,10 @@ bool call_is_stopping(const struct call *call);
 void call_suspend(struct call *call, call_fn *then);
 void call_resume(void *context);
 
+/* In place of `call_resume`, for a unary call with a small answer: sends it from this thread, which
+ * spares the wait for the loop to wake. `then` does not run. */
+void call_resume_with_reply(struct call *call, const void *message);
+
 /* Erasures go one at a time, so they have a thread of their own, and a queue of them holds up no
  * read. Backups and checks share another. */
 enum lane {

@@ -182,6 +182,14 @@ enum appending_step appending_next(struct appending *appending)
     return appending->may_submit ? APPENDING_SUBMIT : APPENDING_SETTLE;
 }
 
+bool appending_was_stored_alone(const struct appending *appending)
+{
+    const struct submission *submission = &appending->submission;
+    return submission->was_alone && submission->failure == NULL && submission->count == 1 &&
+           submission->decided == 1 && submission->appends->failure == NULL &&
+           !submission->appends->key_was_used;
+}
+
 const struct error *appending_failure(const struct appending *appending)
 {
     return appending->submission.failure;

@@ -38,6 +38,10 @@ enum appending_step {
 
 enum appending_step appending_next(struct appending *appending);
 
+/* After `done`: true if it is one append, which has succeeded with no other in its commit. Its
+ * outcome is then final. */
+bool appending_was_stored_alone(const struct appending *appending);
+
 /* What went wrong for the call as a whole, or NULL if each append has its outcome. */
 const struct error *appending_failure(const struct appending *appending);
 

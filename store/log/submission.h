@@ -62,6 +62,8 @@ struct submission {
      * nothing. */
     const struct error *failure;
 
+    bool was_alone; /* in its commit */
+
     /* True if the append must be prepared again, as a key or a rule has changed. May be NULL. */
     bool (*is_stale)(void *owner, const struct append *append);
     void *owner;

@@ -87,6 +87,7 @@ static void answer(struct submission *group, const struct error *failure)
     for (struct submission *each = group, *next; each != NULL; each = next) {
         next = each->next;
         each->failure = failure;
+        each->was_alone = each == group && next == NULL;
         each->done(each->context);
     }
 }
