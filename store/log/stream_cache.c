@@ -11,16 +11,11 @@ enum {
     BUCKET_COUNT = 65536
 };
 
-/* A full cache takes one newcomer in so many. If it took all, a round of loads that is a little too
- * large for it would push each stream out just before its turn. */
-enum {
-    ADMIT_EVERY = 16
-};
-
 struct cached {
     struct stream_prefix prefix;
     atomic_size_t references;
     struct term stream;
+    uint64_t used_at;
     struct cached *in_bucket;
     struct cached *prev, *next; /* by last use, the oldest first */
     uint8_t bytes[];
@@ -37,10 +32,11 @@ struct stream_cache {
     pthread_mutex_t lock;
     size_t bytes;
     size_t max_bytes;
-    size_t newcomers;
+    uint64_t clock; /* counts uses */
     struct cached *by_use;
     struct cached *buckets[BUCKET_COUNT];
     struct known_end ends[BUCKET_COUNT];
+    uint64_t offered_at[BUCKET_COUNT];
 };
 
 struct stream_cache *stream_cache_new(size_t max_bytes)
@@ -93,6 +89,7 @@ const struct stream_prefix *stream_cache_get(struct stream_cache *cache, struct 
     struct cached *cached = *link_to(cache, stream);
     if (cached != NULL) {
         cached->references++;
+        cached->used_at = ++cache->clock;
         DL_DELETE(cache->by_use, cached);
         DL_APPEND(cache->by_use, cached);
     }
@@ -107,11 +104,16 @@ void stream_cache_release(const struct stream_prefix *prefix)
         free(cached);
 }
 
+/* A full cache takes a newcomer that has come twice since its oldest stream was used. If it took
+ * all, a round of loads that is a little too large for it would push each out just before its turn.
+ */
 static bool admits(struct stream_cache *cache, struct term stream, size_t size)
 {
     pthread_mutex_lock(&cache->lock);
+    uint64_t *offered_at = &cache->offered_at[term_bucket(stream) % BUCKET_COUNT];
     bool admits = cache->bytes + size <= cache->max_bytes || *link_to(cache, stream) != NULL ||
-                  ++cache->newcomers % ADMIT_EVERY == 0;
+                  (cache->by_use != NULL && *offered_at > cache->by_use->used_at);
+    *offered_at = ++cache->clock;
     pthread_mutex_unlock(&cache->lock);
     return admits;
 }
@@ -132,6 +134,7 @@ void stream_cache_put(struct stream_cache *cache, struct term stream, struct spa
     struct cached *old = *link_to(cache, stream);
     if (old != NULL)
         drop(cache, old);
+    cached->used_at = ++cache->clock;
     *link_to(cache, stream) = cached;
     DL_APPEND(cache->by_use, cached);
     cache->bytes += sizeof *cached + size;
