@@ -50,7 +50,8 @@ static enum status fill(struct cursor *cursor, struct buffer *response, struct b
                         struct error *error)
 {
     struct boundary last = {0};
-    size_t target_bytes = budget_response_target(BATCH_TARGET_BYTES);
+    size_t target_bytes =
+        budget_response_target(cursor->is_long ? LONG_BATCH_TARGET_BYTES : BATCH_TARGET_BYTES);
     while (!cursor_is_done(cursor)) {
         const struct view *view;
         TRY(cursor_next(cursor, &view, error));

@@ -5,7 +5,8 @@
 
 /* Large enough to make the cost of a response small, and small enough to stay in the cache. */
 enum {
-    BATCH_TARGET_BYTES = 256 * 1024
+    BATCH_TARGET_BYTES = 256 * 1024,
+    LONG_BATCH_TARGET_BYTES = 1024 * 1024
 };
 
 struct batch {

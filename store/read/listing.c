@@ -34,8 +34,7 @@ static enum status add_stream(struct listing *listing, struct span name, struct 
         info->stream = arena_text(arena, name);
         info->version = last->version;
         info->position = last->position;
-        info->recorded_at = arena_allocate(arena, sizeof *info->recorded_at);
-        *info->recorded_at = instant_timestamp(entry_recorded_at(last));
+        info->recorded_at = instant_message(entry_recorded_at(last), arena);
         listing->response->streams[listing->response->n_streams++] = info;
     }
     scan_rest(&scan);

@@ -13,7 +13,8 @@
 #include "store/snapshots/token.h"
 
 enum {
-    QUICK_LOAD_US = 100
+    QUICK_LOAD_US = 100,
+    LONG_READ_BYTES = 4 * 1024 * 1024
 };
 
 struct reading {
@@ -23,6 +24,7 @@ struct reading {
     const Quipu__V1__ReadRequest *request;
     struct arena *arena;
     bool started;
+    size_t sent_bytes;
     struct start start;
     struct cursor cursor;
 };
@@ -243,6 +245,8 @@ static enum status next(struct feed *feed, struct buffer *response, struct error
         TRY(send_snapshot_or_events(reading, response, error));
     else
         TRY(send_events(reading, response, error));
+    reading->sent_bytes += response->size;
+    reading->cursor.is_long = reading->sent_bytes >= LONG_READ_BYTES;
     feed->state = cursor_is_done(&reading->cursor) ? FEED_ENDED : FEED_MORE;
     return budget_admit_response(response, error);
 }
