@@ -13,6 +13,7 @@ from subprocess import CalledProcessError
 
 from .chart import chart
 from .clients import CLIENT_WORKLOADS
+from .commands import time_commands
 from .features import FEATURES
 from .growth import grow
 from .report import Result, summarize, table, with_ratio
@@ -54,6 +55,7 @@ def parse_arguments() -> argparse.Namespace:
         action="store_true",
         help="grow a Quipu store to 50 million events, in place of the default workloads",
     )
+    parser.add_argument("--commands", action="store_true", help="only time the command line")
     parser.add_argument(
         "--system",
         action="append",
@@ -122,6 +124,9 @@ def main() -> None:
     scale = QUICK if arguments.quick else FULL
     parent = arguments.dir.absolute()
     require_disk(parent)
+    if arguments.commands:
+        print(time_commands(parent, arguments.quick))
+        return
     for path in filter(None, (arguments.json, arguments.chart)):
         path.touch()  # a bad path should fail before the runs
     results = grow(parent, arguments.quick) if arguments.growth else []

@@ -35,9 +35,10 @@ def fill_block(store: Store, number: int) -> None:
 
 
 def load_block(store: Store, number: int) -> list[Phase]:
-    """Gives the first load of each of its streams, and then the later ones."""
-    block = Load("load", READERS, BLOCK_STREAMS, STREAM_EVENTS, BLOCK_STREAMS // READERS, seconds=1)
-    return store.drive(replace(block, first_stream=number * BLOCK_STREAMS))
+    """Gives the first load of each of its streams, and those from the third on."""
+    each = Load("load", READERS, BLOCK_STREAMS, STREAM_EVENTS, BLOCK_STREAMS // READERS)
+    each = replace(each, first_stream=number * BLOCK_STREAMS)
+    return [*store.drive(each), store.drive(replace(each, seconds=1))[1]]
 
 
 def measure(store: Store, blocks: int, size: str) -> list[Result]:

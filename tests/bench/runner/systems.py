@@ -36,8 +36,8 @@ POSTGRES_SETTINGS = {
     "unix_socket_directories": "",
 }
 
-# The quickest of its settings here. By default it has no cache.
-UMADB_SETTINGS = ["--page-cache-max-mb=2048", "--read-method=mmap", "--pipelined-writer=true"]
+# By default it has no cache. docs/performance.md says why its other options are left off.
+UMADB_SETTINGS = ["--page-cache-max-mb=2048", "--zero-fill-pages=false"]
 
 
 class BenchError(Exception):
@@ -96,8 +96,8 @@ def free_port() -> int:
 
 
 @contextmanager
-def serve_quipu(folder: Path) -> Iterator[Server]:
-    command = [str(BUILD / "quipud"), "--data", "data", "--listen", "127.0.0.1:0"]
+def serve_quipu(folder: Path, *flags: str) -> Iterator[Server]:
+    command = [str(BUILD / "quipud"), "--data", "data", "--listen", "127.0.0.1:0", *flags]
     with running(command, folder, "listening on ", signal.SIGTERM) as (pid, address):
         yield Server(pid, address)
 
