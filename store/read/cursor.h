@@ -33,7 +33,7 @@ struct cursor {
     const struct caller *caller;
     struct scan scan;
     uint64_t limit; /* how many more events it may give */
-    bool is_long; /* and so worth larger responses */
+    bool is_long;   /* and so worth larger responses */
     bool by_time;
     struct time_range recorded;
     struct time_range occurred;
