@@ -196,7 +196,7 @@ char *store_id_text(const struct store *store, struct arena *arena)
 
 bool store_is_healthy(struct store *store)
 {
-    return writer_is_healthy(store->writer);
+    return writer_is_healthy(store->writer) && db_takes_logged_writes(log_db(store->log));
 }
 
 void store_describe(struct store *store, struct arena *arena, Quipu__V1__InfoResponse *info)

@@ -73,9 +73,10 @@ struct db {
     rocksdb_readoptions_t *tables_only;
     rocksdb_writeoptions_t *writings[DURABILITY_COUNT];
 
-    /* Held for each use of the write-ahead log. RocksDB 7.8 aborts if it is told to sync one whose
-     * last write has failed, so a sync follows a good write of its own with none between. */
+    /* RocksDB 7.8 aborts if its write-ahead log is used after a write to it has failed. So it is
+     * used by one at a time, and after a failure by none. */
     pthread_mutex_t wal_lock;
+    _Atomic bool has_wal_failed;
     _Atomic uint64_t syncs_begun;
     uint64_t last_good_sync;
     int answered_file;
@@ -329,17 +330,50 @@ size_t db_batch_bytes(const struct db_batch *batch)
     return size;
 }
 
-enum status db_write(struct db_batch *batch, enum db_durability durability, struct error *error)
+static enum status check_wal(const struct db *db, struct error *error)
+{
+    if (!db->has_wal_failed)
+        return STATUS_OK;
+    return error_set(error, STATUS_UNAVAILABLE,
+                     "a write to disk failed, so the server takes no backups, snapshots or "
+                     "changes to groups until it is restarted");
+}
+
+static enum status wal_outcome(struct db *db, char *text, struct error *error)
+{
+    db->has_wal_failed = text != NULL;
+    return outcome(text, error);
+}
+
+static enum status write_logged(struct db_batch *batch, enum db_durability durability,
+                                struct error *error)
 {
     char *fault = NULL;
+    TRY(check_wal(batch->db, error));
+    rocksdb_write(batch->db->rocks, batch->db->writings[durability], batch->rocks, &fault);
+    return wal_outcome(batch->db, fault, error);
+}
+
+enum status db_write(struct db_batch *batch, enum db_durability durability, struct error *error)
+{
+    enum status status;
     struct db *db = batch->db;
-    if (durability != DB_IN_MEMORY)
+    if (durability == DB_IN_MEMORY) {
+        char *fault = NULL;
+        rocksdb_write(db->rocks, db->writings[durability], batch->rocks, &fault);
+        status = outcome(fault, error);
+    } else {
         pthread_mutex_lock(&db->wal_lock);
-    rocksdb_write(db->rocks, db->writings[durability], batch->rocks, &fault);
-    if (durability != DB_IN_MEMORY)
+        status = write_logged(batch, durability, error);
         pthread_mutex_unlock(&db->wal_lock);
+    }
     rocksdb_writebatch_clear(batch->rocks);
-    return outcome(fault, error);
+    return status;
+}
+
+bool db_takes_logged_writes(const struct db *db)
+{
+    return !db->has_wal_failed;
 }
 
 static enum status sync_numbered(struct db *db, uint64_t number, struct error *error)
@@ -347,11 +381,12 @@ static enum status sync_numbered(struct db *db, uint64_t number, struct error *e
     char *fault = NULL;
     uint8_t value[8];
     big_endian_put(value, number);
+    TRY(check_wal(db, error));
     rocksdb_put(db->rocks, db->writings[DB_LOGGED], LAST_SYNC_KEY, strlen(LAST_SYNC_KEY),
                 (const char *)value, sizeof value, &fault);
     if (fault == NULL)
         rocksdb_flush_wal(db->rocks, true, &fault);
-    TRY(outcome(fault, error));
+    TRY(wal_outcome(db, fault, error));
     db->last_good_sync = number;
     answered_note(db->answered_file, ANSWERED_SYNCS, number);
     return STATUS_OK;
@@ -370,7 +405,7 @@ enum status db_sync(struct db *db, struct error *error)
 
 static enum status make_checkpoint(struct db *db, const char *path, struct error *error)
 {
-    TRY(sync_numbered(db, ++db->syncs_begun, error));
+    TRY(check_wal(db, error));
     char *fault = NULL;
     rocksdb_checkpoint_t *checkpoint = rocksdb_checkpoint_object_create(db->rocks, &fault);
     if (fault == NULL) {

@@ -75,6 +75,9 @@ enum db_durability {
 MUST_USE enum status db_write(struct db_batch *batch, enum db_durability durability,
                               struct error *error);
 
+/* False for good once such a write, or a sync, has failed. */
+bool db_takes_logged_writes(const struct db *db);
+
 /* Syncs all that was written as DB_LOGGED, and holds up only such writes. */
 MUST_USE enum status db_sync(struct db *db, struct error *error);
 

@@ -9,6 +9,7 @@ from harness.groups import AN_HOUR_MS, Groups, fill, lanes, versions
 from harness.server import wait_until
 from harness.store import MIB, Refused, Store, blob, event, positions, query, refused
 from harness.upcasters import chain, move
+from harness.web import fetch
 from quipu.v1.groups_pb2 import ConsumeRequest, Join
 
 
@@ -374,6 +375,9 @@ def test_a_failed_sync_confirms_nothing(faults):
         member.ack(events)
         with pytest.raises(Refused):
             member.confirm()
+    with refused("UNAVAILABLE"):
+        Groups(faults.store).join()
+    assert fetch(faults.store.server, "/health").status == 503
     faults.store.server.kill()
 
 
