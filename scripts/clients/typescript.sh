@@ -14,7 +14,7 @@ typescript_toolchain() {
         npm ci --prefix "$typescript_package" --ignore-scripts --no-audit --no-fund >&2 || return
         cp "$lock" "$modules/.installed"
     fi
-    PATH=$PATH:$modules/.bin
+    PATH=$modules/.bin:$PATH # ahead of the old ESLint that comes with Debian's npm
 }
 
 typescript_generate() {
