@@ -1,7 +1,7 @@
 """Asks a server for all that it has, and holds that against the history."""
 
 from dataclasses import replace
-from itertools import takewhile
+from itertools import dropwhile
 from math import inf
 
 from rig import promises
@@ -51,6 +51,10 @@ def audit(store, history, rng, bookmarks=()):
     return log
 
 
+def is_from_recovery(event):
+    return event.stream == "$erasures" and b'"recovery"' in event.data
+
+
 def audit_rolled_back(store, history, log, least_head, rng):
     """After a restore or a repair, the store must have the start of `log`, up to `least_head` or
     further. Of all else that was answered, only the erasures must hold."""
@@ -60,10 +64,9 @@ def audit_rolled_back(store, history, log, least_head, rng):
     erasures = [replace(call, position=0) for call in history.all(Erase)]
     bookmarks = [look.bookmark for look in history.done(Look) if look.events][-2:]
     new_log = audit(store, History(sent + erasures), rng, bookmarks)
-    kept = takewhile(lambda e: b'"recovery"' not in e.data, new_log[:head])
-    kept_ids = promises.ids(kept)
-    assert kept_ids == promises.ids(log[: len(kept_ids)])
-    assert all(each.stream == "$erasures" for each in new_log[len(kept_ids) : head])
+    # An earlier recovery may have recorded erasures too, so only those at the end are set aside.
+    kept = list(dropwhile(is_from_recovery, reversed(new_log[:head])))[::-1]
+    assert promises.ids(kept) == promises.ids(log[: len(kept)])
 
 
 def audit_restored(machine, history, log, rng):
