@@ -4,12 +4,13 @@
 
 enum {
     FIXED_BYTES = 64 * 1024 * 1024, /* for code, stacks and the tables that never grow */
-    ALL_SHARES = 28
+    ALL_SHARES = 56
 };
 
 static const size_t SHARES[BUDGET_USE_COUNT] = {
-    [BUDGET_STREAM_CACHE] = 12, [BUDGET_BLOCK_CACHE] = 3, [BUDGET_MEMTABLES] = 6,
-    [BUDGET_WRITE_QUEUE] = 2,   [BUDGET_REQUESTS] = 3,    [BUDGET_RESPONSES] = 2,
+    [BUDGET_STREAM_CACHE] = 24, [BUDGET_BLOCK_CACHE] = 6, [BUDGET_MEMTABLES] = 9,
+    [BUDGET_RECENT_KEYS] = 3,   [BUDGET_WRITE_QUEUE] = 4, [BUDGET_REQUESTS] = 6,
+    [BUDGET_RESPONSES] = 4,
 };
 
 /* An open call takes about this much, most of it in gRPC. */

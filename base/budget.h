@@ -11,6 +11,7 @@ enum budget_use {
     BUDGET_STREAM_CACHE,
     BUDGET_BLOCK_CACHE,
     BUDGET_MEMTABLES,
+    BUDGET_RECENT_KEYS,
     BUDGET_WRITE_QUEUE,
     BUDGET_REQUESTS,  /* while they arrive, and as much again until their calls end */
     BUDGET_RESPONSES, /* until their clients take them */

@@ -7,17 +7,14 @@
 #include "base/buffer.h"
 
 /* Decodes `bytes` into `arena`. NULL if they are malformed, or if the arena would pass
- * `max_arena_bytes`. A string is cut at its first NUL: see `message_check`. */
+ * `max_arena_bytes`. A string is cut at its first NUL: see `message_decode`. */
 void *message_unpack(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
                      struct arena *arena, size_t max_arena_bytes);
 
-/* Refuses, naming the field, what protobuf-c would let through or change silently: a string with
- * a NUL or invalid UTF-8, and an unknown enum value. Malformed bytes too, and an unknown field: to
- * ignore a newer client's condition or mark would be worse than to refuse it. */
-MUST_USE enum status message_check(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
-                                   struct error *error);
-
-/* Both of the above, for a message from outside. The arena may grow to 64 MiB. */
+/* The same for a message from outside. Refuses, naming the field, what protobuf-c would let through
+ * or change silently: a string with a NUL or invalid UTF-8, and an unknown enum value. An unknown
+ * field too: to ignore a newer client's condition or mark would be worse than to refuse it. It
+ * gives up once the arena has passed 64 MiB. */
 MUST_USE enum status message_decode(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
                                     struct arena *arena, void **message, struct error *error);
 

@@ -48,7 +48,8 @@ install_packages() {
 install_build_packages() {
     install_packages build-essential cmake ninja-build pkg-config libgrpc-dev libprotobuf-c-dev \
         libprotobuf-dev protobuf-c-compiler protobuf-compiler librocksdb-dev libsodium-dev \
-        libgnutls28-dev libjemalloc-dev libmicrohttpd-dev libssl-dev libunistring-dev uthash-dev "$@"
+        libgnutls28-dev libjemalloc-dev liblz4-dev libmicrohttpd-dev libssl-dev \
+        libunistring-dev uthash-dev "$@"
 }
 
 # configure FOLDER [CMAKE_OPTION]...: the first half of `build`.

@@ -8,8 +8,8 @@ add_library(
   integrity/balance.c integrity/lost_keys.c integrity/repair.c integrity/survey.c
   integrity/verify.c integrity/walk.c
   log/answered.c log/db.c log/decide.c log/entry.c log/index.c log/journal.c log/locate.c log/log.c
-  log/postings.c log/query.c log/record.c log/scan.c log/space.c log/stream_cache.c log/term.c
-  log/turns.c log/watch.c log/writer.c
+  log/postings.c log/query.c log/recent.c log/record.c log/scan.c log/space.c log/stream_cache.c
+  log/term.c log/turns.c log/watch.c log/writer.c
   privacy/erase.c privacy/erasure.c privacy/exports.c privacy/gather.c privacy/marks.c privacy/memo.c
   privacy/seal.c privacy/unseal.c
   read/batch.c read/bounds.c read/checkpoint.c read/cursor.c read/listing.c read/read.c
@@ -17,4 +17,4 @@ add_library(
   schema/apply.c schema/proof.c schema/registry.c
   snapshots/body.c snapshots/drop.c snapshots/load.c snapshots/quick.c snapshots/rack.c
   snapshots/save.c snapshots/subjects.c snapshots/token.c)
-target_link_libraries(quipu_store PUBLIC quipu_crypto PkgConfig::rocksdb)
+target_link_libraries(quipu_store PUBLIC quipu_crypto PkgConfig::lz4 PkgConfig::rocksdb)

@@ -17,13 +17,16 @@ static enum status measure_lag(struct log *log, uint64_t position, struct vitals
     db_iterator_open(&iterator, log_db(log), FAMILY_LOG, DB_IN_ORDER);
     enum status status = log_seek(&iterator, position + 1, &record, error);
     struct entry entry = {0};
+    struct buffer room = {0};
+    struct span entries = status == STATUS_OK ? record_entries(&record, &room) : (struct span){0};
     while (status == STATUS_OK && entry.position <= position)
-        if (!entry_read(&record.entries, &entry))
+        if (!entry_read(&entries, &entry))
             status = record_damaged(position + 1, error);
     if (status == STATUS_OK) {
         int64_t age = instant_now().seconds - entry_recorded_at(&entry).seconds;
         vitals->lag_seconds = age > 0 ? (uint64_t)age : 0;
     }
+    buffer_free(&room);
     db_iterator_close(&iterator);
     return status;
 }

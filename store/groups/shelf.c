@@ -130,9 +130,8 @@ enum status shelf_get_group(const struct shelf *shelf, struct arena *arena,
     struct span encoded;
     TRY(get_copy(shelf, QUERY_KEY, arena, &encoded, error));
     TRY(get_copy(shelf, PROGRESS_KEY, arena, runs, error));
-    *query = message_unpack(&quipu__v1__query__descriptor, encoded, arena, SIZE_MAX);
     uint64_t numbers[6];
-    if (*query == NULL || message_check(&quipu__v1__query__descriptor, encoded, error) ||
+    if (message_decode(&quipu__v1__query__descriptor, encoded, arena, (void **)query, error) ||
         !read_numbers(runs, numbers, COUNT_OF(numbers)))
         return shelf_damaged(shelf, error);
     *progress =

@@ -26,9 +26,11 @@ static void name_subjects(struct losses *losses, struct span entries)
 static enum status search_log(struct losses *losses, struct log *log, struct error *error)
 {
     struct walk walk = {.db = log_db(log), .head = *log_origin(log)};
+    struct buffer room = {0};
     enum status status;
     for (struct record record; !(status = walk_next(&walk, &record, error)) && !walk.has_ended;)
-        name_subjects(losses, record.entries);
+        name_subjects(losses, record_entries(&record, &room));
+    buffer_free(&room);
     walk_rest(&walk);
     return status;
 }

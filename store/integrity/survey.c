@@ -24,6 +24,7 @@ struct losses {
     struct arena names;
     struct term_map numbers; /* to one more than an index into `streams` */
     struct buffer streams;
+    struct buffer room; /* for a record's entries */
 };
 
 static void note_lost_entries(struct losses *losses, struct span entries)
@@ -53,13 +54,14 @@ static enum status note_from_journal(void *context, const struct record *record,
     (void)error;
     struct losses *losses = context;
     struct entry first;
-    struct span entries = record->entries;
+    struct span entries = record_entries(record, &losses->room);
+    struct span rest = entries;
     if (record->first_position <= losses->last.position ||
-        record->head.position - record->first_position >= record->bytes.size ||
-        !entry_read(&entries, &first) || first.position != record->first_position)
+        record->head.position - record->first_position >= entries.size ||
+        !entry_read(&rest, &first) || first.position != record->first_position)
         return STATUS_OK;
     if (record->first_position > losses->last.position + 1 || record_follows(record, &losses->last))
-        note_lost_entries(losses, record->entries);
+        note_lost_entries(losses, entries);
     losses->last = record->head;
     return STATUS_OK;
 }
@@ -86,7 +88,7 @@ static enum status list_losses(struct survey *survey, struct error *error)
     struct walk walk = {.db = survey->log, .head = survey->whole};
     for (struct record record; !walk.has_ended;)
         if (walk_next(&walk, &record, error) == STATUS_OK && !walk.has_ended)
-            note_lost_entries(&losses, record.entries);
+            note_lost_entries(&losses, record_entries(&record, &losses.room));
     walk_rest(&walk);
     losses.last = walk.head;
     enum status status = journal_salvage(survey->journal, note_from_journal, &losses, error);
@@ -96,6 +98,7 @@ static enum status list_losses(struct survey *survey, struct error *error)
     arena_free(&losses.names);
     term_map_free(&losses.numbers);
     buffer_free(&losses.streams);
+    buffer_free(&losses.room);
     return status;
 }
 

@@ -25,12 +25,14 @@ struct verifying {
 
     struct head head;
     uint64_t slots;
+    uint64_t stored; /* postings beyond this position were not yet in RocksDB at the start */
     struct balance *balance; /* NULL before the first slice */
     struct indexer *indexer;
     bool is_unbalanced; /* one side could not be read in full, so their difference says nothing */
 
     uint64_t checked_slots;
     struct walk walk;
+    struct buffer room; /* for a record's entries */
     enum family family;
     struct buffer next_key; /* in that family */
 
@@ -131,14 +133,24 @@ static void check_record(struct verifying *verifying)
         verifying->is_unbalanced = true;
         note(verifying, "terms", first, walk->head.position, &error);
     }
-    for (struct entry entry; record.head.key_slots > 0 && entry_read(&record.entries, &entry);)
+    if (record.head.key_slots == 0)
+        return;
+    struct span entries = record_entries(&record, &verifying->room);
+    for (struct entry entry; entry_read(&entries, &entry);)
         if (entry.sealed.size > 0 && check_sealed(verifying, &entry, &error) != STATUS_OK)
             note(verifying, "keys", entry.position, entry.position, &error);
 }
 
 /* The other families */
 
-/* A record's index keys are written with it, a moment before the head moves. */
+static void find_recent_key(void *context, enum family family, struct span key, struct span value)
+{
+    struct verifying *verifying = context;
+    if (index_position(family, key, value) <= verifying->head.position)
+        balance_enter(verifying->balance, BALANCE_FOUND, family, key, value);
+}
+
+/* A record's index keys may be written with it, a moment before the head moves. */
 static enum status is_from_later_append(struct verifying *verifying, bool *is_later,
                                         struct error *error)
 {
@@ -149,7 +161,8 @@ static enum status is_from_later_append(struct verifying *verifying, bool *is_la
     if (verifying->family == FAMILY_NAMES)
         TRY(postings_seek(&verifying->streams, term_of(log_term_key(log), TERM_STREAM, key), 0,
                           DB_FORWARDS, &first, error));
-    *is_later = first.record > verifying->head.position;
+    *is_later = first.record >
+                (verifying->family == FAMILY_NAMES ? verifying->head.position : verifying->stored);
     if (!*is_later || first.record <= log_head(log).position)
         return STATUS_OK;
 
@@ -255,10 +268,12 @@ static enum status begin(struct verifying *verifying, struct error *error)
     verifying->slots = keys_count(verifying->store->keys).slots;
     verifying->walk = (struct walk){.db = log_db(log), .head = *log_origin(log)};
     verifying->family = FAMILY_STREAMS;
-    verifying->streams = (struct postings){.db = log_db(log), .kind = TERM_STREAM};
+    verifying->streams = (struct postings){.indexes = log_indexes(log), .kind = TERM_STREAM};
     verifying->balance = balance_new(verifying->head.position);
+    verifying->stored = smaller(recent_visit(log_indexes(log).recent, find_recent_key, verifying),
+                                verifying->head.position);
     verifying->indexer =
-        indexer_new(log_db(log), log_term_key(log), expect_key, verifying->balance);
+        indexer_new(log_indexes(log), log_term_key(log), expect_key, verifying->balance);
     return STATUS_OK;
 }
 
@@ -320,6 +335,7 @@ static void end(struct feed *feed)
     if (verifying->indexer != NULL)
         indexer_free(verifying->indexer);
     balance_free(verifying->balance);
+    buffer_free(&verifying->room);
     buffer_free(&verifying->next_key);
     arena_free(&verifying->scratch);
 }

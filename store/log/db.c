@@ -31,12 +31,22 @@ static const char DATABASE_OPTIONS[] = "create_if_missing=true;"
 
 static const char LAST_SYNC_KEY[] = "last sync";
 
-#define BY_TERM "prefix_extractor=rocksdb.FixedPrefix.16;memtable_prefix_bloom_size_ratio=0.05;"
+/* These keys come in sorted runs, so one hint for the whole family finds the place of each. */
+#define BY_TERM                                                                                    \
+    "prefix_extractor=rocksdb.FixedPrefix.16;memtable_prefix_bloom_size_ratio=0.05;"               \
+    "memtable_insert_with_hint_prefix_extractor=rocksdb.FixedPrefix.0;"
 #define TERM_FILTER "filter_policy=bloomfilter:10:false;whole_key_filtering=false;"
 
 /* Every few flushes rewrite a family's first level, however little they hold for that family. So
  * that level is about as large as those flushes are at most. */
 #define FIRST_LEVEL(size) "max_bytes_for_level_base=" size ";target_file_size_base=" size ";"
+
+/* For keys at random places, which levels would rewrite some ten times each. Nothing there is ever
+ * replaced, so no merge is needed to win space back. */
+#define IN_TIERS                                                                                   \
+    "compaction_style=kCompactionStyleUniversal;level0_file_num_compaction_trigger=8;"             \
+    "compaction_options_universal={min_merge_width=4;size_ratio=100;max_size_amplification_"       \
+    "percent=100000};"
 
 static const struct {
     const char *name;
@@ -49,8 +59,7 @@ static const struct {
     [FAMILY_STREAMS] = {"streams", BY_TERM FIRST_LEVEL(
                                        "32M") "write_buffer_size=32M;block_based_table_factory={"
                                               "block_size=16K;" TERM_FILTER "}"},
-    [FAMILY_TERMS] = {"terms",
-                      BY_TERM FIRST_LEVEL("8M") "write_buffer_size=16M;compression=kNoCompression;"
+    [FAMILY_TERMS] = {"terms", BY_TERM IN_TIERS "write_buffer_size=16M;compression=kNoCompression;"
                                                 "block_based_table_factory={" TERM_FILTER "}"},
     [FAMILY_NAMES] = {"names", FIRST_LEVEL("8M") "write_buffer_size=8M"},
     [FAMILY_SNAPSHOTS] = {"snapshots", "write_buffer_size=16M;block_based_table_factory={"

@@ -37,7 +37,7 @@ struct decider *decider_new(struct log *log)
 {
     struct decider *decider = memory_new(1, sizeof *decider);
     decider->log = log;
-    decider->streams = (struct postings){.db = log_db(log), .kind = TERM_STREAM};
+    decider->streams = (struct postings){.indexes = log_indexes(log), .kind = TERM_STREAM};
     decider->records.head = log_head(log);
     decider_reset(decider);
     return decider;
@@ -51,7 +51,7 @@ void decider_free(struct decider *decider)
     term_map_free(&decider->keys);
     term_map_free(&decider->positions);
     buffer_free(&decider->key_spans);
-    buffer_free(&decider->records.bytes);
+    records_free(&decider->records);
     free(decider);
 }
 
@@ -64,7 +64,7 @@ static enum status look_up_key(struct decider *decider, struct append *append, s
         append->first_position = span.after + 1;
         append->last_position = span.to;
     } else {
-        TRY(postings_find_key(log_db(decider->log), key, &append->first_position,
+        TRY(postings_find_key(log_indexes(decider->log), key, &append->first_position,
                               &append->last_position, error));
     }
     append->key_was_used = append->first_position > 0;
@@ -132,14 +132,14 @@ static void note_term(void *context, enum term_kind kind, struct term term)
 
 static void note_accepted_terms(struct decider *decider)
 {
-    struct span all = buffer_span(&decider->records.bytes);
+    struct span all = buffer_span(&decider->records.plain);
     struct entry_terms terms = {.key = log_term_key(decider->log)};
     struct record record;
     struct entry entry;
     for (struct span bytes = all; records_next(&bytes, &record);) {
         if (record.head.position <= decider->noted_position)
             continue;
-        struct span entries = record.entries;
+        struct span entries = record.body;
         if (record.first_position <= decider->noted_position)
             entries = span_between(all.data + decider->noted_bytes, bytes.data);
         while (entry_read(&entries, &entry)) {
@@ -180,10 +180,10 @@ static uint64_t search_accepted(struct decider *decider, struct append *append)
 
     struct record record;
     struct entry entry;
-    struct span bytes = buffer_span(&decider->records.bytes);
+    struct span bytes = buffer_span(&decider->records.plain);
     while (*searched < decider->records.head.position && decider->work < SCAN_PAUSE_WORK &&
            records_next(&bytes, &record)) {
-        while (record.head.position > *searched && entry_read(&record.entries, &entry)) {
+        while (record.head.position > *searched && entry_read(&record.body, &entry)) {
             decider->work += query->item_count;
             if (entry.position <= *searched)
                 continue;

@@ -18,13 +18,13 @@ enum {
 /* One in so many of a subject's postings has running totals. Each costs a look back to the last,
  * and so does an erasure. */
 enum {
-    RUNNING_TOTALS_EVERY = 64
+    RUNNING_TOTALS_EVERY = 256
 };
 
 static const enum family INDEX_FAMILIES[] = {FAMILY_STREAMS, FAMILY_TERMS, FAMILY_NAMES};
 
 /* As long as a term, because RocksDB asserts that of every key where it filters by term. */
-static const struct term COMPLETE_KEY = {0};
+static const struct term MARK_KEY = {0};
 
 /* The entries of one stream or tag in the record at hand, as a list through `pieces`. */
 struct run {
@@ -55,6 +55,7 @@ struct indexer {
     index_put_fn *put;
     void *context;
     struct term_map seen; /* for a stream or a tag, one more than the number of its run */
+    struct buffer entries;
     struct buffer runs;
     struct buffer pieces;
     struct buffer value;
@@ -70,20 +71,21 @@ struct indexer {
     struct buffer *touched;
 };
 
-struct indexer *indexer_new(struct db *db, const struct term_key *key, index_put_fn *put,
+struct indexer *indexer_new(struct indexes indexes, const struct term_key *key, index_put_fn *put,
                             void *context)
 {
     struct indexer *indexer = memory_new(1, sizeof *indexer);
     indexer->key = key;
     indexer->put = put;
     indexer->context = context;
-    indexer->written = (struct postings){.db = db, .kind = TERM_SUBJECT};
+    indexer->written = (struct postings){.indexes = indexes, .kind = TERM_SUBJECT};
     return indexer;
 }
 
 void indexer_free(struct indexer *indexer)
 {
     term_map_free(&indexer->seen);
+    buffer_free(&indexer->entries);
     buffer_free(&indexer->runs);
     buffer_free(&indexer->pieces);
     buffer_free(&indexer->value);
@@ -241,7 +243,7 @@ enum status indexer_apply(struct indexer *indexer, const struct record *record,
 
     struct entry *entry = &indexer->entry;
     struct entry_terms terms = {.key = indexer->key};
-    for (struct span entries = record->entries; entries.size > 0;) {
+    for (struct span entries = record_entries(record, &indexer->entries); entries.size > 0;) {
         if (!entry_read(&entries, entry))
             return record_damaged(indexer->record, error);
         entry_terms_visit(&terms, entry, note_term, indexer);
@@ -274,29 +276,37 @@ void indexer_written(struct indexer *indexer)
     indexer->batch_start = 0;
 }
 
-enum status index_is_complete(struct db *db, bool *complete, struct error *error)
+enum status index_read_reach(struct db *db, uint64_t *position, struct error *error)
 {
-    *complete = true;
+    *position = UINT64_MAX;
     for (size_t i = 0; i < COUNT_OF(INDEX_FAMILIES); i++) {
         struct db_value mark = {0};
-        TRY(db_get(db, INDEX_FAMILIES[i], span_of(&COMPLETE_KEY, sizeof COMPLETE_KEY), &mark,
-                   error));
-        *complete &= mark.pin != NULL;
+        TRY(db_get(db, INDEX_FAMILIES[i], span_of(&MARK_KEY, sizeof MARK_KEY), &mark, error));
+        if (mark.pin == NULL || INDEX_FAMILIES[i] == FAMILY_TERMS)
+            *position =
+                smaller(*position, mark.bytes.size == 8 ? big_endian_get(mark.bytes.data) : 0);
         db_value_release(&mark);
     }
     return STATUS_OK;
 }
 
-void index_mark_complete(struct db_batch *batch)
+void index_mark_reach(struct db_batch *batch, uint64_t position)
 {
-    for (size_t i = 0; i < COUNT_OF(INDEX_FAMILIES); i++)
-        db_put(batch, INDEX_FAMILIES[i], span_of(&COMPLETE_KEY, sizeof COMPLETE_KEY),
-               (struct span){0});
+    uint8_t value[8];
+    big_endian_put(value, position);
+    db_put(batch, FAMILY_TERMS, span_of(&MARK_KEY, sizeof MARK_KEY), span_of(value, sizeof value));
+}
+
+void index_mark_empty(struct db_batch *batch)
+{
+    db_put(batch, FAMILY_STREAMS, span_of(&MARK_KEY, sizeof MARK_KEY), (struct span){0});
+    db_put(batch, FAMILY_NAMES, span_of(&MARK_KEY, sizeof MARK_KEY), (struct span){0});
+    index_mark_reach(batch, 0);
 }
 
 bool index_is_mark(struct span key)
 {
-    return span_equals(key, span_of(&COMPLETE_KEY, sizeof COMPLETE_KEY));
+    return span_equals(key, span_of(&MARK_KEY, sizeof MARK_KEY));
 }
 
 uint64_t index_position(enum family family, struct span key, struct span value)

@@ -14,7 +14,10 @@
  * A record is named by its last position, big-endian. `streams` holds a copy of a stream's or a
  * tag's entries in that record if they are small, so that it loads without touching the log.
  * Streams are in the order in which they began, so compactions leave those that have fallen quiet
- * alone. In each family a key of 16 zero bytes says that it is complete. */
+ * alone.
+ *
+ * In each family a key of 16 zero bytes says that it is present. In `terms` its value is the
+ * position (8) up to which the indexes have every key; recent.h has the later ones. */
 #pragma once
 
 #include "store/log/postings.h"
@@ -23,10 +26,8 @@
 /* Makes index keys. One thread at a time. */
 struct indexer;
 
-typedef void index_put_fn(void *context, enum family family, struct span key, struct span value);
-
-/* Borrows `db` and `key`. The keys that it makes go to `put`. */
-struct indexer *indexer_new(struct db *db, const struct term_key *key, index_put_fn *put,
+/* Borrows `indexes` and `key`. The keys that it makes go to `put`. */
+struct indexer *indexer_new(struct indexes indexes, const struct term_key *key, index_put_fn *put,
                             void *context);
 void indexer_free(struct indexer *indexer);
 
@@ -35,11 +36,16 @@ void indexer_free(struct indexer *indexer);
 MUST_USE enum status indexer_apply(struct indexer *indexer, const struct record *record,
                                    struct buffer *touched, struct error *error);
 
-/* Call it once all that was put is in `db`. Until then the indexer remembers it. */
+/* Call it once all that was put is in `indexes`. Until then the indexer remembers it. */
 void indexer_written(struct indexer *indexer);
 
-MUST_USE enum status index_is_complete(struct db *db, bool *complete, struct error *error);
-void index_mark_complete(struct db_batch *batch);
+/* The position up to which RocksDB has every index key; 0 if a family is missing. */
+MUST_USE enum status index_read_reach(struct db *db, uint64_t *position, struct error *error);
+
+void index_mark_reach(struct db_batch *batch, uint64_t position);
+
+/* Marks the families as present, and as reaching to 0. */
+void index_mark_empty(struct db_batch *batch);
 bool index_is_mark(struct span key);
 
 /* A position in the record that the key was made from; 0 for a name, or if it is malformed. */

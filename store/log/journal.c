@@ -23,6 +23,12 @@ enum {
     STAGE_BYTES = 1024 * 1024
 };
 
+/* A block is synced in two thirds of the time if it has been written before. So a small write into
+ * new blocks takes this many zeroes along, and old segments are written over. */
+enum {
+    AHEAD_BYTES = 256 * 1024
+};
+
 /* Records on their way to the disk. */
 struct run {
     struct buffer bytes;
@@ -43,6 +49,7 @@ struct journal {
 
     int file;       /* the last segment, once this process has begun one */
     size_t size;    /* of the records in it */
+    size_t written; /* its blocks up to here are not new */
     uint8_t *stage; /* starts with what they have in their last block */
 };
 
@@ -218,7 +225,6 @@ static enum status create_segment(struct journal *journal, const char *path, str
     return file_sync_entry(path, error);
 }
 
-/* Blocks that have been written before are synced in two thirds of the time. */
 static enum status reuse_segment(struct journal *journal, const char *path, struct error *error)
 {
     char *spare = segment_path(journal, journal->spares[--journal->spare_count]);
@@ -235,6 +241,7 @@ static enum status begin_segment(struct journal *journal, uint64_t start, struct
         close(journal->file);
     journal->file = -1;
     journal->size = 0;
+    journal->written = journal->spare_count > 0 ? SEGMENT_BYTES : 0;
     if (journal_is_empty(journal) || starts(journal)[segment_count(journal) - 1] != start)
         *BUFFER_PUSH(&journal->starts, uint64_t) = start;
     char *path = segment_path(journal, start);
@@ -247,6 +254,15 @@ static enum status begin_segment(struct journal *journal, uint64_t start, struct
     return STATUS_OK;
 }
 
+/* How many zeroes go with a write of `size` bytes that ends at `end`. */
+static size_t padding_for(const struct journal *journal, size_t size, size_t end)
+{
+    size_t padding = -end % BLOCK_BYTES;
+    bool goes_ahead = end > journal->written && size < AHEAD_BYTES / 2 &&
+                      end + padding + AHEAD_BYTES <= SEGMENT_BYTES;
+    return goes_ahead ? padding + AHEAD_BYTES : padding;
+}
+
 /* The last block is written again with what it held, so tearing it spoils nothing earlier. */
 static bool write_blocks(struct journal *journal, struct span bytes)
 {
@@ -254,7 +270,7 @@ static bool write_blocks(struct journal *journal, struct span bytes)
         size_t held = journal->size % BLOCK_BYTES;
         size_t taken = bytes.size < STAGE_BYTES - held ? bytes.size : STAGE_BYTES - held;
         size_t filled = held + taken;
-        size_t padding = (BLOCK_BYTES - filled % BLOCK_BYTES) % BLOCK_BYTES;
+        size_t padding = padding_for(journal, taken, journal->size + taken);
         memcpy(journal->stage + held, bytes.data, taken);
         memset(journal->stage + filled, 0, padding);
         if (!file_write_at(journal->file, span_of(journal->stage, filled + padding),
@@ -263,6 +279,7 @@ static bool write_blocks(struct journal *journal, struct span bytes)
         memmove(journal->stage, journal->stage + filled - filled % BLOCK_BYTES,
                 filled % BLOCK_BYTES);
         journal->size += taken;
+        journal->written = larger(journal->written, journal->size + padding);
         bytes = span_from(bytes, taken);
     }
     return true;

@@ -5,7 +5,7 @@ enum status locate_stream_end(struct log *log, struct term stream, uint64_t head
 {
     if (stream_cache_get_end(log_stream_cache(log), stream, head, last))
         return STATUS_OK;
-    struct postings streams = {.db = log_db(log), .kind = TERM_STREAM};
+    struct postings streams = {.indexes = log_indexes(log), .kind = TERM_STREAM};
     enum status status = postings_seek(&streams, stream, head, DB_BACKWARDS, last, error);
     last->copied = (struct span){0};
     if (status == STATUS_OK)
@@ -38,7 +38,7 @@ enum status locate_version(struct log *log, const struct query_term *stream, uin
 {
     struct query query = {&(struct query_item){stream, 1, 0}, 1};
     struct scan scan = {.log = log, .query = &query, .window.to = head};
-    struct postings streams = {.db = log_db(log), .kind = TERM_STREAM};
+    struct postings streams = {.indexes = log_indexes(log), .kind = TERM_STREAM};
     enum status status =
         record_below(&streams, stream->term, version, head, &scan.window.after, error);
     postings_close(&streams);

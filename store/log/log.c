@@ -16,12 +16,10 @@
 enum {
     IDENTITY_BYTES = 8 + HASH_BYTES + sizeof(struct term_key)
 };
-enum {
-    RECOVERY_BATCH_BYTES = 4 * 1024 * 1024
-};
 
 struct log {
     struct db *db;
+    struct recent *recent;
     struct head origin;
     struct term_key term_key;
     struct watches *watches;
@@ -136,31 +134,31 @@ static enum status inspect(struct log *log, const char *path,
     return STATUS_OK;
 }
 
-static enum status write_batch(struct log *log, struct error *error)
+/* Follows the indexing of some records that end at `position`. */
+static enum status write_batch(struct log *log, uint64_t position, size_t record_bytes,
+                               struct error *error)
 {
     indexer_written(log->indexer);
-    return db_write(log->batch, DB_IN_MEMORY, error);
+    recent_pass_on(log->recent, position, record_bytes, log->batch);
+    TRY(db_write(log->batch, DB_IN_MEMORY, error));
+    recent_written(log->recent);
+    return STATUS_OK;
 }
 
-static enum status write_if_large(struct log *log, struct error *error)
-{
-    return db_batch_bytes(log->batch) > RECOVERY_BATCH_BYTES ? write_batch(log, error) : STATUS_OK;
-}
-
-static enum status put_record(struct log *log, const struct record *record, struct buffer *touched,
-                              struct error *error)
+static void put_record(struct log *log, const struct record *record)
 {
     uint8_t key[8];
     db_put(log->batch, FAMILY_LOG, record_key(key, record->head.position), record->bytes);
-    return indexer_apply(log->indexer, record, touched, error);
 }
 
-static enum status rebuild_indexes(struct log *log, struct error *error)
+/* Indexes the records after `position`. */
+static enum status catch_up(struct log *log, uint64_t position, struct error *error)
 {
+    struct record record;
+    TRY(log_head_at(log, position, &record.head, error));
     enum status status = STATUS_OK;
     struct db_iterator iterator = {0};
     db_iterator_open(&iterator, log->db, FAMILY_LOG, DB_IN_BULK);
-    struct record record = {.head = log->origin};
     while (status == STATUS_OK && record.head.position < log->head.position) {
         struct head previous = record.head;
         status = log_seek(&iterator, previous.position + 1, &record, error);
@@ -169,50 +167,62 @@ static enum status rebuild_indexes(struct log *log, struct error *error)
         if (status == STATUS_OK)
             status = indexer_apply(log->indexer, &record, NULL, error);
         if (status == STATUS_OK)
-            status = write_if_large(log, error);
+            status = write_batch(log, record.head.position, record.bytes.size, error);
     }
     db_iterator_close(&iterator);
-    TRY(status);
-    index_mark_complete(log->batch);
-    return STATUS_OK;
+    return status;
 }
 
 static enum status take_from_journal(void *context, const struct record *record,
                                      struct error *error)
 {
-    TRY(put_record(context, record, NULL, error));
-    return write_if_large(context, error);
+    struct log *log = context;
+    put_record(log, record);
+    TRY(indexer_apply(log->indexer, record, NULL, error));
+    return write_batch(log, record->head.position, record->bytes.size, error);
 }
 
-static void put_in_batch(void *batch, enum family family, struct span key, struct span value)
+/* Names are listed in order, which only RocksDB can do. */
+static void put_index_key(void *context, enum family family, struct span key, struct span value)
 {
-    db_put(batch, family, key, value);
+    struct log *log = context;
+    if (family == FAMILY_NAMES)
+        db_put(log->batch, family, key, value);
+    else
+        recent_put(log->recent, family, key, value);
 }
 
 static enum status load(struct log *log, const char *path, struct error *error)
 {
     TRY(db_open(path, &log->db, error));
     log->batch = db_batch_new(log->db);
-    log->indexer = indexer_new(log->db, &log->term_key, put_in_batch, log->batch);
+    uint64_t indexed;
     bool is_empty;
+    TRY(index_read_reach(log->db, &indexed, error));
     TRY(read_ends(log, log->db, &is_empty, error));
     if (is_empty)
         TRY(make_identity(log, error));
-    bool complete;
-    TRY(index_is_complete(log->db, &complete, error));
-    if (!complete)
-        TRY(rebuild_indexes(log, error));
+    if (indexed > log->head.position)
+        return record_damaged(log->head.position + 1, error);
+    if (indexed == 0)
+        index_mark_empty(log->batch);
+    log->recent = recent_new(indexed);
+    log->indexer = indexer_new(log_indexes(log), &log->term_key, put_index_key, log);
+    TRY(catch_up(log, indexed, error));
     TRY(journal_replay(log->journal, &log->head, take_from_journal, log, error));
-    return write_batch(log, error);
+    return write_batch(log, log->head.position, 0, error);
 }
 
 static void unload(struct log *log)
 {
-    if (log->db == NULL)
-        return;
-    db_batch_free(log->batch);
-    indexer_free(log->indexer);
+    if (log->indexer != NULL) {
+        indexer_free(log->indexer);
+        recent_free(log->recent);
+    }
+    if (log->db != NULL)
+        db_batch_free(log->batch);
     db_close(log->db);
+    log->indexer = NULL;
     log->db = NULL;
 }
 
@@ -276,6 +286,11 @@ void log_close(struct log *log)
 struct db *log_db(const struct log *log)
 {
     return log->db;
+}
+
+struct indexes log_indexes(const struct log *log)
+{
+    return (struct indexes){log->db, log->recent};
 }
 
 const struct term_key *log_term_key(const struct log *log)
@@ -382,8 +397,11 @@ enum status log_apply(struct log *log, const struct records *records, struct com
 {
     struct record record;
     for (struct span bytes = buffer_span(&records->bytes); records_next(&bytes, &record);)
-        TRY(put_record(log, &record, &commit->touched, error));
-    return commit->has_records ? write_batch(log, error) : STATUS_OK;
+        put_record(log, &record);
+    for (struct span plain = buffer_span(&records->plain); records_next(&plain, &record);)
+        TRY(indexer_apply(log->indexer, &record, &commit->touched, error));
+    return commit->has_records ? write_batch(log, commit->head.position, records->bytes.size, error)
+                               : STATUS_OK;
 }
 
 /* Drops the journal up to the record that ends at `position`, if RocksDB has that on disk. */
@@ -435,6 +453,11 @@ void log_publish(struct log *log, struct commit *commit)
 
 void log_finish(struct log *log)
 {
+    /* After a failure, the next start indexes those records again. */
+    struct error ignored;
+    while (recent_hurry(log->recent, log->head.position) &&
+           write_batch(log, log->head.position, 0, &ignored) == STATUS_OK)
+        continue;
     db_finish(log->db);
     trim_journal(log, log->head.position);
 }

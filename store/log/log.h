@@ -12,7 +12,7 @@
 #include "store/log/watch.h"
 
 enum {
-    LOG_FORMAT = 2
+    LOG_FORMAT = 3
 };
 
 struct log;
@@ -29,6 +29,7 @@ MUST_USE enum status log_read_origin(struct span identity, struct head *origin,
 
 /* These last as long as the log. */
 struct db *log_db(const struct log *log);
+struct indexes log_indexes(const struct log *log);
 const struct term_key *log_term_key(const struct log *log);
 struct watches *log_watches(const struct log *log);
 struct stream_cache *log_stream_cache(const struct log *log);
@@ -71,7 +72,7 @@ struct commit {
 /* Queues closed records for the journal. */
 void log_begin(struct log *log, const struct records *records, struct commit *commit);
 
-/* Gives RocksDB the records and their index keys, whole or not at all. No reader sees them yet. */
+/* Gives RocksDB the records, whole or not at all, and indexes them. No reader sees them yet. */
 MUST_USE enum status log_apply(struct log *log, const struct records *records,
                                struct commit *commit, struct error *error);
 

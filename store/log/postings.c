@@ -21,25 +21,31 @@ static enum status index_damaged(struct error *error)
 }
 
 /* Reads the `count` positions that are stored under a bare term, or zeroes. */
-static enum status get_positions(struct db *db, struct term term, uint64_t *positions, size_t count,
-                                 struct error *error)
+static enum status get_positions(struct indexes indexes, struct term term, uint64_t *positions,
+                                 size_t count, struct error *error)
 {
+    enum status status = STATUS_OK;
+    struct buffer recent = {0};
     struct db_value value = {0};
-    enum status status = db_get(db, FAMILY_TERMS, span_of(&term, sizeof term), &value, error);
+    if (recent_find(indexes.recent, term, 0, DB_FORWARDS, &recent).is_found)
+        value.bytes = buffer_span(&recent);
+    else
+        status = db_get(indexes.db, FAMILY_TERMS, span_of(&term, sizeof term), &value, error);
     bool is_whole = value.bytes.size == 8 * count;
     for (size_t i = 0; i < count; i++)
         positions[i] = is_whole ? big_endian_get(value.bytes.data + 8 * i) : 0;
     if (!is_whole && value.pin != NULL)
         status = index_damaged(error);
     db_value_release(&value);
+    buffer_free(&recent);
     return status;
 }
 
-enum status postings_find_key(struct db *db, struct term key, uint64_t *first, uint64_t *last,
-                              struct error *error)
+enum status postings_find_key(struct indexes indexes, struct term key, uint64_t *first,
+                              uint64_t *last, struct error *error)
 {
     uint64_t positions[2];
-    enum status status = get_positions(db, key, positions, COUNT_OF(positions), error);
+    enum status status = get_positions(indexes, key, positions, COUNT_OF(positions), error);
     *first = positions[0];
     *last = positions[1];
     return status;
@@ -52,7 +58,7 @@ static enum status find_origin(struct postings *postings, struct term stream, ui
     uint64_t *known = term_map_at(&postings->origins, stream);
     *origin = *known - 1;
     if (*known == 0)
-        TRY(get_positions(postings->db, stream, origin, 1, error));
+        TRY(get_positions(postings->indexes, stream, origin, 1, error));
     *known = *origin + 1;
     return STATUS_OK;
 }
@@ -68,22 +74,18 @@ static bool is_short_of(const struct postings *postings, struct span key)
     return postings->direction == DB_FORWARDS ? order < 0 : order > 0;
 }
 
-enum status postings_seek(struct postings *postings, struct term term, uint64_t record,
-                          enum db_direction direction, struct posting *posting, struct error *error)
-{
-    *posting = (struct posting){0};
-    if (postings->kind == TERM_STREAM) {
-        TRY(find_origin(postings, term, &posting->origin, error));
-        if (posting->origin == 0)
-            return STATUS_OK;
-        term = term_by_origin(term, posting->origin);
-    }
+/* These two leave the key's whole value in `posting->copied`. */
 
+static enum status seek_stored(struct postings *postings, struct term term, uint64_t record,
+                               enum db_direction direction, struct posting *posting,
+                               struct error *error)
+{
     struct db_iterator *at = &postings->iterator;
     uint8_t key_bytes[POSTING_KEY_BYTES];
     struct span key = posting_key(key_bytes, term, record);
     bool has_copies = postings->kind == TERM_STREAM || postings->kind == TERM_TAG;
-    db_iterator_open(at, postings->db, has_copies ? FAMILY_STREAMS : FAMILY_TERMS, DB_WITHIN_TERM);
+    db_iterator_open(at, postings->indexes.db, has_copies ? FAMILY_STREAMS : FAMILY_TERMS,
+                     DB_WITHIN_TERM);
 
     /* A reader mostly wants the very next posting, and a step costs a tenth of a seek. */
     bool stepped = direction == postings->direction && is_short_of(postings, key);
@@ -96,11 +98,52 @@ enum status postings_seek(struct postings *postings, struct term term, uint64_t 
 
     if (!at->valid || !span_starts_with(at->key, span_of(&term, sizeof term)))
         return STATUS_OK;
-    posting->copied = at->value;
-    if (at->key.size != POSTING_KEY_BYTES ||
-        (at->value.size > 0 && !wire_read_varint(&posting->copied, &posting->version)))
+    if (at->key.size != POSTING_KEY_BYTES)
         return index_damaged(error);
     posting->record = big_endian_get(at->key.data + sizeof term);
+    posting->copied = at->value;
+    return STATUS_OK;
+}
+
+/* RocksDB has a term's older postings, and `recent` the newer ones. */
+static enum status seek_either(struct postings *postings, struct term term, uint64_t record,
+                               enum db_direction direction, struct posting *posting,
+                               struct error *error)
+{
+    for (;;) {
+        if (direction == DB_FORWARDS && postings->stored > 0 && record <= postings->stored)
+            TRY(seek_stored(postings, term, record, direction, posting, error));
+        if (posting->record > 0)
+            return STATUS_OK;
+        struct recent_find find =
+            recent_find(postings->indexes.recent, term, record, direction, &postings->value);
+        if (find.stored != postings->stored) {
+            /* Keys have moved to RocksDB, where an open iterator does not see them. */
+            db_iterator_close(&postings->iterator);
+            postings->stored = find.stored;
+            continue;
+        }
+        if (!find.is_found && direction == DB_BACKWARDS)
+            return seek_stored(postings, term, record, direction, posting, error);
+        posting->record = find.record;
+        posting->copied = buffer_span(&postings->value);
+        return STATUS_OK;
+    }
+}
+
+enum status postings_seek(struct postings *postings, struct term term, uint64_t record,
+                          enum db_direction direction, struct posting *posting, struct error *error)
+{
+    *posting = (struct posting){0};
+    if (postings->kind == TERM_STREAM) {
+        TRY(find_origin(postings, term, &posting->origin, error));
+        if (posting->origin == 0)
+            return STATUS_OK;
+        term = term_by_origin(term, posting->origin);
+    }
+    TRY(seek_either(postings, term, record, direction, posting, error));
+    if (posting->copied.size > 0 && !wire_read_varint(&posting->copied, &posting->version))
+        return index_damaged(error);
     return STATUS_OK;
 }
 
@@ -127,5 +170,6 @@ enum status postings_totals(struct postings *postings, struct term subject, uint
 void postings_close(struct postings *postings)
 {
     db_iterator_close(&postings->iterator);
+    buffer_free(&postings->value);
     term_map_free(&postings->origins);
 }

@@ -1,8 +1,13 @@
 /* Reads the indexes that index.h lays out. These may block. */
 #pragma once
 
-#include "store/log/db.h"
-#include "store/log/term.h"
+#include "store/log/recent.h"
+
+/* Where index keys are. */
+struct indexes {
+    struct db *db;
+    struct recent *recent;
+};
 
 enum {
     POSTING_KEY_BYTES = sizeof(struct term) + 8
@@ -14,7 +19,7 @@ struct span posting_key(uint8_t key[POSTING_KEY_BYTES], struct term term, uint64
 struct term term_by_origin(struct term stream, uint64_t origin);
 
 /* The positions of the append that used an idempotency key; `*first` is 0 if none did. */
-MUST_USE enum status postings_find_key(struct db *db, struct term key, uint64_t *first,
+MUST_USE enum status postings_find_key(struct indexes indexes, struct term key, uint64_t *first,
                                        uint64_t *last, struct error *error);
 
 /* That a record holds a term. */
@@ -25,11 +30,13 @@ struct posting {
     struct span copied; /* its entries, if they were copied; until the next look-up */
 };
 
-/* Looks up the postings of streams, of tags, or of all other terms, as they were at the first
- * look-up. Set `db` and `kind`, and zero the rest. */
+/* Looks up the postings of streams, of tags, or of all other terms. It sees at least what there was
+ * at the first look-up. Set `indexes` and `kind`, and zero the rest. */
 struct postings {
-    struct db *db;
+    struct indexes indexes;
     enum term_kind kind;
+    struct buffer value; /* of a recent key */
+    uint64_t stored;     /* the iterator has all keys up to this position */
     struct db_iterator iterator;
     enum db_direction direction;
     struct term_map origins; /* of the streams that were sought, plus one */

@@ -1,5 +1,7 @@
 #include "store/log/record.h"
 
+#include <lz4.h>
+
 #include "store/log/sealed.h"
 
 /* Where each part of the header starts. */
@@ -26,6 +28,14 @@ enum {
     RECORD_MAX_BYTES = 64 * 1024
 };
 
+/* Compressing a record first leaves less to hash, copy and sync. Small ones are left to RocksDB,
+ * which does better with several in a block. */
+enum {
+    COMPRESSED = 0x80, /* no entry starts with it */
+    LEAST_COMPRESSED_BYTES = 8 * 1024,
+    MOST_COMPRESSED_BYTES = 8 * 1024 * 1024
+};
+
 bool record_read(struct span bytes, struct record *record)
 {
     if (bytes.size <= HEADER_BYTES)
@@ -40,10 +50,23 @@ bool record_read(struct span bytes, struct record *record)
         .head.streams = big_endian_get(header + STREAMS),
         .head.key_slots = big_endian_get(header + KEY_SLOTS),
         .first_position = big_endian_get(header + FIRST_POSITION),
-        .entries = span_from(bytes, HEADER_BYTES),
+        .body = span_from(bytes, HEADER_BYTES),
     };
     memcpy(record->head.hash, header, HASH_BYTES);
     return record->first_position > 0 && record->first_position <= record->head.position;
+}
+
+struct span record_entries(const struct record *record, struct buffer *room)
+{
+    uint64_t size;
+    struct span block = span_from(record->body, 1);
+    if (record->body.data[0] != COMPRESSED || !wire_read_varint(&block, &size) ||
+        size < LEAST_COMPRESSED_BYTES || size > MOST_COMPRESSED_BYTES || block.size > size)
+        return record->body;
+    room->size = 0;
+    int made = LZ4_decompress_safe((const char *)block.data, (char *)buffer_extend(room, size),
+                                   (int)block.size, (int)size);
+    return made == (int)size ? buffer_span(room) : record->body;
 }
 
 bool record_follows(const struct record *record, const struct head *previous)
@@ -56,21 +79,23 @@ bool record_follows(const struct record *record, const struct head *previous)
 
 bool record_ends_append(const struct record *record)
 {
-    struct entry entry;
-    for (struct span entries = record->entries; entry_read(&entries, &entry);)
-        if (entry.position == record->head.position)
-            return entry.append_end == entry.position;
-    return false;
+    bool ends = false;
+    struct buffer room = {0};
+    struct span entries = record_entries(record, &room);
+    for (struct entry entry; entry_read(&entries, &entry);)
+        ends = entry.position == record->head.position && entry.append_end == entry.position;
+    buffer_free(&room);
+    return ends;
 }
 
 static uint8_t *last_header(const struct records *records)
 {
-    return records->bytes.data + records->last_start + SIZE_BYTES;
+    return records->plain.data + records->last_start + SIZE_BYTES;
 }
 
 static size_t last_size(const struct records *records)
 {
-    return records->bytes.size - records->last_start - SIZE_BYTES;
+    return records->plain.size - records->last_start - SIZE_BYTES;
 }
 
 static void advance(struct head *head, const struct entry_parts *parts)
@@ -95,15 +120,46 @@ void records_add(struct records *records, const struct entry_parts *parts)
     records->is_inside_append = parts->position < parts->append_end;
     if (!records->is_open) {
         records->is_open = true;
-        records->last_start = records->bytes.size;
-        buffer_extend(&records->bytes, SIZE_BYTES + HEADER_BYTES);
+        records->last_start = records->plain.size;
+        buffer_extend(&records->plain, SIZE_BYTES + HEADER_BYTES);
         memset(last_header(records), 0, HEADER_BYTES);
         big_endian_put(last_header(records) + FIRST_POSITION, parts->position);
     }
-    entry_write(&records->bytes, parts);
+    entry_write(&records->plain, parts);
     advance(&records->head, parts);
     big_endian_put(last_header(records) - SIZE_BYTES, last_size(records));
     big_endian_put(last_header(records) + LAST_POSITION, parts->position);
+}
+
+/* False, with nothing added, unless it saves an eighth. */
+static bool add_compressed(struct buffer *output, struct span entries)
+{
+    if (entries.size < LEAST_COMPRESSED_BYTES || entries.size > MOST_COMPRESSED_BYTES)
+        return false;
+    size_t start = output->size;
+    buffer_add_byte(output, COMPRESSED);
+    wire_add_varint(output, entries.size);
+    int room = LZ4_compressBound((int)entries.size);
+    size_t size = (size_t)LZ4_compress_default((const char *)entries.data,
+                                               (char *)buffer_reserve(output, (size_t)room),
+                                               (int)entries.size, room);
+    bool is_worthwhile = size > 0 && size <= entries.size / 8 * 7;
+    output->size = is_worthwhile ? output->size + size : start;
+    return is_worthwhile;
+}
+
+/* Adds the last record to the stored ones, and returns it there. */
+static struct span store_last(struct records *records)
+{
+    struct buffer *stored = &records->bytes;
+    struct span plain = span_of(last_header(records), last_size(records));
+    size_t start = stored->size + SIZE_BYTES;
+    buffer_extend(stored, SIZE_BYTES);
+    buffer_add(stored, span_of(plain.data, HEADER_BYTES));
+    if (!add_compressed(stored, span_from(plain, HEADER_BYTES)))
+        buffer_add(stored, span_from(plain, HEADER_BYTES));
+    big_endian_put(stored->data + start - SIZE_BYTES, stored->size - start);
+    return span_from(buffer_span(stored), start);
 }
 
 void records_close(struct records *records)
@@ -118,7 +174,9 @@ void records_close(struct records *records)
     big_endian_put(header + EVENTS, head->events);
     big_endian_put(header + STREAMS, head->streams);
     big_endian_put(header + KEY_SLOTS, head->key_slots);
-    hash_chain(head->hash, head->hash, span_from(span_of(header, last_size(records)), HASH_BYTES));
+    struct span stored = store_last(records);
+    hash_chain(head->hash, head->hash, span_from(stored, HASH_BYTES));
+    memcpy((uint8_t *)stored.data, head->hash, HASH_BYTES);
     memcpy(header, head->hash, HASH_BYTES);
 }
 
@@ -126,6 +184,13 @@ void records_clear(struct records *records)
 {
     records->is_open = false;
     buffer_clear(&records->bytes);
+    buffer_clear(&records->plain);
+}
+
+void records_free(struct records *records)
+{
+    buffer_free(&records->bytes);
+    buffer_free(&records->plain);
 }
 
 bool records_next(struct span *bytes, struct record *record)

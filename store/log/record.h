@@ -2,7 +2,9 @@
  * last position. Its header is the state of the store after it, so the log needs nothing else.
  *
  *   | hash (32) | first position | last position | clock seconds | clock nanos | users' events |
- *   | users' streams | highest key slot in use | entries ... |
+ *   | users' streams | highest key slot in use | body |
+ *
+ *   body:  | entries ... |   or   | 0x80 | their size (varint) | the same as an LZ4 block |
  *
  * Numbers are 8 bytes, big-endian. The hash is that of the previous record's hash followed by all
  * of this record after its own. Before the first record, the store's id stands in. */
@@ -28,7 +30,7 @@ struct record {
     struct span bytes; /* all of the record */
     struct head head;
     uint64_t first_position;
-    struct span entries;
+    struct span body;
 };
 
 static inline struct span record_key(uint8_t key[8], uint64_t position)
@@ -39,6 +41,10 @@ static inline struct span record_key(uint8_t key[8], uint64_t position)
 
 /* False if `bytes` are too short or make no sense as a header. */
 MUST_USE bool record_read(struct span bytes, struct record *record);
+
+/* They lie in the record, or else in `room` until that is used again. A damaged body gives bytes
+ * that `entry_read` refuses. */
+struct span record_entries(const struct record *record, struct buffer *room);
 
 /* True if `record` is the one that comes after `previous`, by position and by hash. */
 bool record_follows(const struct record *record, const struct head *previous);
@@ -51,10 +57,11 @@ static inline enum status record_damaged(uint64_t position, struct error *error)
     return error_set(error, STATUS_DAMAGED, "the log is damaged at position %" PRIu64, position);
 }
 
-/* Records in the making, one after the other in a buffer. Set `head`, and leave the rest zeroed. */
+/* Records in the making, each after its size. Set `head`, and leave the rest zeroed. */
 struct records {
     struct head head; /* after the last entry added; its hash is that of the last closed record */
-    struct buffer bytes;
+    struct buffer bytes; /* the closed ones, as they are stored */
+    struct buffer plain; /* all of them with no compression, which their hashes may so not fit */
     size_t last_start;
     bool is_open;
     bool is_inside_append;
@@ -68,7 +75,7 @@ void records_close(struct records *records);
 
 /* Drops the records and keeps the head. */
 void records_clear(struct records *records);
+void records_free(struct records *records);
 
-/* Takes the first record from `*bytes`, which start out as `records->bytes`. Of a record that is
- * still open, the entries are right and the hash is not. */
+/* Takes the first record from `*bytes`, which start out as one of those two buffers. */
 bool records_next(struct span *bytes, struct record *record);

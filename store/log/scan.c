@@ -91,9 +91,9 @@ static enum status start_search(struct scan *scan, uint64_t *rank, struct error 
         scan->searches[i].term_ranks = term_ranks;
         term_ranks += query->items[i].all_count + query->items[i].any_count;
     }
-    scan->streams = (struct postings){.db = log_db(scan->log), .kind = TERM_STREAM};
-    scan->tags = (struct postings){.db = log_db(scan->log), .kind = TERM_TAG};
-    scan->terms = (struct postings){.db = log_db(scan->log), .kind = TERM_TYPE};
+    scan->streams = (struct postings){.indexes = log_indexes(scan->log), .kind = TERM_STREAM};
+    scan->tags = (struct postings){.indexes = log_indexes(scan->log), .kind = TERM_TAG};
+    scan->terms = (struct postings){.indexes = log_indexes(scan->log), .kind = TERM_TYPE};
     if (scan->direction == DB_FORWARDS)
         return STATUS_OK;
     /* The window may end inside a record, whose postings are under a later position. */
@@ -149,7 +149,7 @@ static void skip_entries(struct scan *scan, uint64_t next_position)
 
 static void take_record(struct scan *scan, const struct record *record)
 {
-    scan->entries = record->entries;
+    scan->entries = record_entries(record, &scan->room);
     scan->covered = (struct window){record->first_position - 1, record->head.position};
     scan->is_whole_record = true;
     skip_entries(scan, record->first_position);
@@ -326,6 +326,7 @@ void scan_rest(struct scan *scan)
     stream_cache_release(scan->prefix);
     buffer_free(&scan->gathered);
     buffer_free(&scan->stacked);
+    buffer_free(&scan->room);
     free(scan->searches);
     postings_close(&scan->streams);
     postings_close(&scan->tags);

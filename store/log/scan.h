@@ -44,6 +44,7 @@ struct scan {
     struct postings terms;
     struct db_iterator records;
     struct db_value record;
+    struct buffer room; /* for its entries */
 
     /* For a scan from the start of a stream: what the cache had, and what is to be added. */
     bool is_gathering;

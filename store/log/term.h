@@ -33,11 +33,11 @@ static inline bool term_equals(struct term left, struct term right)
     return memcmp(left.bytes, right.bytes, sizeof left.bytes) == 0;
 }
 
-/* For hash tables. */
+/* For hash tables. It is the second half, as a stream's origin may take the place of the first. */
 static inline size_t term_bucket(struct term term)
 {
     size_t bucket;
-    memcpy(&bucket, term.bytes, sizeof bucket);
+    memcpy(&bucket, term.bytes + sizeof term.bytes - sizeof bucket, sizeof bucket);
     return bucket;
 }
 
@@ -75,6 +75,8 @@ uint64_t *term_map_find(const struct term_map *map, struct term term);
 
 /* Adds `term` with the value 0 if it is absent. */
 uint64_t *term_map_at(struct term_map *map, struct term term);
+
+size_t term_map_bytes(const struct term_map *map);
 
 /* Takes time in proportion to what the map held. */
 void term_map_clear(struct term_map *map);

@@ -16,7 +16,7 @@ static enum status count_sealed(struct store *store, Quipu__V1__Erasure *erasure
 {
     struct term subject =
         term_of(log_term_key(store->log), TERM_SUBJECT, span_text(erasure->subject));
-    struct postings postings = {.db = log_db(store->log), .kind = TERM_SUBJECT};
+    struct postings postings = {.indexes = log_indexes(store->log), .kind = TERM_SUBJECT};
     struct subject_totals totals = {0};
     enum status status =
         postings_totals(&postings, subject, log_head(store->log).position, &totals, error);

@@ -43,8 +43,9 @@ static enum status is_repeated(struct applying *applying, bool *repeated, struct
     uint64_t last;
     if (origin != NULL && origin->idempotency_key[0] != '\0')
         TRY(postings_find_key(
-            log_db(log), term_of(log_term_key(log), TERM_KEY, span_text(origin->idempotency_key)),
-            &first, &last, error));
+            log_indexes(log),
+            term_of(log_term_key(log), TERM_KEY, span_text(origin->idempotency_key)), &first, &last,
+            error));
     *repeated = first > 0 && first <= head;
     return STATUS_OK;
 }

@@ -12,7 +12,7 @@ import pytest
 
 from harness.faults import copy_log, flip_byte, shim_environment
 from harness.server import failed_start, run, wait_until
-from harness.store import Store, blob, event, part, positions, query, refused, request
+from harness.store import Store, blob, event, noise, part, positions, query, refused, request
 
 
 def write_until_cut_off(store, name, answered):
@@ -58,7 +58,7 @@ def test_a_write_torn_before_its_answer_is_dropped_whole(faults):
     store = faults.store
     store.append("cart-7", [event()])
     with faults.on("hold-sync"):
-        call = store.begin(request(part("cart-7", [blob(30_000)] * 4)))
+        call = store.begin(request(part("cart-7", [noise(30_000 + n) for n in range(4)])))
         faults.wait_for_held_sync()
         store.server.kill()
     assert call.code() == grpc.StatusCode.UNAVAILABLE
@@ -85,7 +85,7 @@ def test_a_broken_chain_or_a_newer_format_is_not_served(store, server, tmp_path,
 
 def test_the_journal_keeps_only_what_no_table_has(store, server):
     for number in range(150):
-        store.append(f"tape-{number % 5}", [blob(1_000_000, tags=[f"t{number % 3}"])])
+        store.append(f"tape-{number % 5}", [noise(1_000_000, tags=[f"t{number % 3}"])])
     server.kill()
     segments = sorted(server.data.glob("journal/*"))
     assert int(segments[0].name) > 1
@@ -132,7 +132,7 @@ def test_a_table_may_have_an_append_that_the_journal_lost(faults):
     store = faults.store
     store.append("cart-7", [event()])
     with faults.on("fail-sync"), refused("OUTCOME_UNKNOWN"):
-        store.append("cart-7", [blob(100_000)] * 4)  # so large that it is applied before its sync
+        store.append("cart-7", [noise(100_000)] * 4)  # so large that it is applied before its sync
     store.server.stop()
     (segment,) = store.server.data.glob("journal/*")
     os.truncate(segment, 4096)
@@ -160,7 +160,7 @@ def test_the_journal_stays_while_no_table_can_be_written(faults):
 
 def test_a_gap_in_the_journal_is_noticed_even_without_the_answered_mark(store, server):
     for _ in range(20):
-        store.append("ledger-1", [blob(1_000_000)])
+        store.append("ledger-1", [noise(1_000_000)])
     server.kill()
     (server.data / "answered").unlink()
     min(server.data.glob("journal/*")).unlink()

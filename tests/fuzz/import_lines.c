@@ -120,7 +120,9 @@ void fuzz(struct span input, struct arena *arena)
     if (event->content_type[0] == '\0')
         event->content_type = "application/json";
     struct span request = message_encode(&line.append->request, arena);
-    CHECK_OK(message_check(&quipu__v1__append_request__descriptor, request, &error));
+    void *decoded;
+    CHECK_OK(
+        message_decode(&quipu__v1__append_request__descriptor, request, arena, &decoded, &error));
     if (text_is_json_media_type(span_text(event->content_type)) && event->data.len > 0 &&
         !json_check(message_span(event->data), JSON_MAX_DEPTH, NULL))
         return;

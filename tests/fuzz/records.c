@@ -15,7 +15,7 @@ static struct entry stored_entry(uint64_t position, struct arena *arena)
     struct record record;
     db_iterator_open(&iterator, log_db(fixture_store()->log), FAMILY_LOG, DB_IN_ORDER);
     CHECK_OK(log_seek(&iterator, position, &record, &error));
-    struct span entries = arena_copy(arena, record.entries);
+    struct span entries = arena_copy(arena, record.body);
     db_iterator_close(&iterator);
     struct entry entry;
     do
@@ -175,7 +175,7 @@ static void fuzz_damaged_segment(struct span input, struct arena *arena)
     for (struct span rest = whole; records_next(&rest, &record);) {
         struct span front = span_between(whole.data, rest.data);
         struct entry entry;
-        CHECK(entry_read(&record.entries, &entry));
+        CHECK(entry_read(&record.body, &entry));
         if (entry.append_end == entry.position && span_starts_with(buffer_span(&bytes), front))
             expected = front;
     }

@@ -315,7 +315,11 @@ void fuzz(struct span input, struct arena *arena)
         consume(input, arena);
     void *request;
     if (!is_refused(message_decode(method->type, first.bytes, arena, &request, &error))) {
-        CHECK_OK(message_check(method->type, message_encode(request, arena), &error));
+        struct span encoded = message_encode(request, arena);
+        void *unpacked = message_unpack(method->type, encoded, arena, SIZE_MAX);
+        CHECK(unpacked != NULL && span_equals(message_encode(unpacked, arena), encoded));
+        CHECK_OK(message_decode(method->type, encoded, arena, &request, &error));
+        CHECK(span_equals(message_encode(request, arena), encoded));
         method->try(request, arena);
     }
     CHECK(log_head(store->log).position == head);

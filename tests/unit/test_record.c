@@ -36,7 +36,7 @@ static struct record first_of(const struct records *records)
 TEST(an_entry_holds_the_event_as_protobuf_reads_it)
 {
     struct records records = records_of(2, 3);
-    struct span entries = first_of(&records).entries;
+    struct span entries = first_of(&records).body;
     struct entry entry;
     assert_true(entry_read(&entries, &entry));
     assert_span_equal(entry.key, BYTES("once"));
@@ -50,20 +50,20 @@ TEST(an_entry_holds_the_event_as_protobuf_reads_it)
     assert_string_equal(event->tags[1], "y");
     assert_span_equal(message_span(event->data), entry.data);
     quipu__v1__event__free_unpacked(event, NULL);
-    buffer_free(&records.bytes);
+    records_free(&records);
 }
 
 TEST(an_entry_that_is_cut_short_is_refused)
 {
     struct records records = records_of(1, 3);
-    for (struct span whole = first_of(&records).entries; whole.size-- > 0;) {
+    for (struct span whole = first_of(&records).body; whole.size-- > 0;) {
         uint8_t *copy = exact_copy(whole);
         struct span cut = span_of(copy, whole.size);
         struct entry entry;
         assert_false(entry_read(&cut, &entry));
         free(copy);
     }
-    buffer_free(&records.bytes);
+    records_free(&records);
 }
 
 TEST(a_long_append_becomes_a_chain_of_records_with_every_entry)
@@ -71,10 +71,13 @@ TEST(a_long_append_becomes_a_chain_of_records_with_every_entry)
     struct records records = records_of(100, 2000);
     struct span bytes = buffer_span(&records.bytes);
     struct head head = {0};
+    struct buffer room = {0};
     int count = 0;
     for (struct record record; records_next(&bytes, &record); count++) {
         assert_true(record_follows(&record, &head));
-        for (struct entry entry; entry_read(&record.entries, &entry);)
+        struct span entries = record_entries(&record, &room);
+        assert_true(record.body.size < entries.size || entries.size < 8192);
+        for (struct entry entry; entry_read(&entries, &entry);)
             assert_int_equal(entry.position, ++head.position);
         assert_int_equal(record.head.position, head.position);
         head = record.head;
@@ -84,7 +87,23 @@ TEST(a_long_append_becomes_a_chain_of_records_with_every_entry)
     assert_int_equal(head.streams, 1);
     assert_int_equal(head.clock.nanos, 100);
     assert_memory_equal(head.hash, records.head.hash, HASH_BYTES);
-    buffer_free(&records.bytes);
+    buffer_free(&room);
+    records_free(&records);
+}
+
+TEST(a_compressed_record_that_is_cut_short_gives_no_entry)
+{
+    struct records records = records_of(10, 2000);
+    struct record record = first_of(&records);
+    struct buffer room = {0};
+    assert_true(record_ends_append(&record));
+    while (--record.body.size > 0) {
+        struct span entries = record_entries(&record, &room);
+        struct entry entry;
+        assert_true(entries.size > 0 && !entry_read(&entries, &entry));
+    }
+    buffer_free(&room);
+    records_free(&records);
 }
 
 TEST(a_record_follows_no_other_history)
@@ -94,7 +113,7 @@ TEST(a_record_follows_no_other_history)
     assert_true(record_follows(&record, &(struct head){0}));
     assert_false(record_follows(&record, &(struct head){.hash = {1}}));
     assert_false(record_follows(&record, &(struct head){.position = 1}));
-    buffer_free(&records.bytes);
+    records_free(&records);
 }
 
 TEST(any_flipped_bit_breaks_the_chain)
@@ -108,12 +127,12 @@ TEST(any_flipped_bit_breaks_the_chain)
         if (record_read(span_of(copy, whole.size), &record)) {
             assert_false(record_follows(&record, &(struct head){0}));
             /* Whatever it makes of them, the reader stays within the bytes. */
-            for (struct entry entry; entry_read(&record.entries, &entry);)
+            for (struct entry entry; entry_read(&record.body, &entry);)
                 assert_true(entry.data.size < whole.size);
         }
         free(copy);
     }
-    buffer_free(&records.bytes);
+    records_free(&records);
 }
 
 int main(void)
@@ -122,6 +141,7 @@ int main(void)
         cmocka_unit_test(an_entry_holds_the_event_as_protobuf_reads_it),
         cmocka_unit_test(an_entry_that_is_cut_short_is_refused),
         cmocka_unit_test(a_long_append_becomes_a_chain_of_records_with_every_entry),
+        cmocka_unit_test(a_compressed_record_that_is_cut_short_gives_no_entry),
         cmocka_unit_test(a_record_follows_no_other_history),
         cmocka_unit_test(any_flipped_bit_breaks_the_chain),
     };

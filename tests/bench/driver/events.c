@@ -7,7 +7,8 @@
 
 /* Enough that a compressed block seldom holds the same payload twice. */
 enum {
-    PAYLOADS = 16384
+    PAYLOADS = 16384,
+    CACHE_LINE_BYTES = 64
 };
 
 static const char *const types[] = {"OrderPlaced",   "ItemAdded",    "ItemRemoved",
@@ -20,7 +21,7 @@ static const char *const words[] = {
 
 static const char BEFORE_CUSTOMER[] = "{\"customerId\":\"";
 
-static uint8_t payloads[PAYLOADS][EVENT_DATA_BYTES];
+static _Alignas(CACHE_LINE_BYTES) uint8_t payloads[PAYLOADS][EVENT_DATA_BYTES];
 
 /* SplitMix64. */
 uint64_t events_scatter(uint64_t value)
@@ -83,8 +84,12 @@ void events_name_subject(uint64_t subject, char name[SUBJECT_NAME_BYTES])
 struct event events_get(uint64_t stream, uint64_t version)
 {
     uint64_t choice = events_scatter(events_scatter(stream) + version);
+    /* A real writer has just made its payload, and so has it in the processor's cache. */
+    const uint8_t *payload = payloads[choice % PAYLOADS];
+    for (size_t at = 0; at < EVENT_DATA_BYTES; at += CACHE_LINE_BYTES)
+        __builtin_prefetch(payload + at);
     return (struct event){types[choice / PAYLOADS % COUNT_OF(types)],
-                          span_of(payloads[choice % PAYLOADS], EVENT_DATA_BYTES)};
+                          span_of(payload, EVENT_DATA_BYTES)};
 }
 
 struct span events_with_subject(struct span data, const char *subject, struct arena *arena)

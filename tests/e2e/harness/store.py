@@ -1,6 +1,7 @@
 """The generated stubs with less to type. It builds requests and raises errors, and no more."""
 
 import json
+import random
 from contextlib import contextmanager
 
 import grpc
@@ -60,6 +61,12 @@ def event(type="Happened", data=b"{}", **fields):
 
 def blob(size, **fields):
     return event(data=bytes(size), content_type="application/octet-stream", **fields)
+
+
+def noise(size, **fields):
+    """A blob that takes its full size on disk."""
+    data = random.Random(size).randbytes(size)
+    return event(data=data, content_type="application/octet-stream", **fields)
 
 
 def part(stream, events, expect=ANY):

@@ -94,8 +94,8 @@ class Client:
         return "SignedUp" if subject else self.rng.choice(TYPES[:2] if must_succeed else TYPES)
 
     def append_bulk(self):
-        """Enough to be synced while the next is decided, in several records."""
-        key, text = f"a{next(serials)}", self.rng.randbytes(100).hex() * 500
+        """Enough to be synced while the next is decided, in several records that shrink a little."""
+        key, text = f"a{next(serials)}", self.rng.randbytes(40_000).hex() + "0" * 20_000
         events = [event("Bulk", payload(text), id=f"{key}/{number}") for number in range(6)]
         self.send(request(part("bulk-1", events), key=key))
 

@@ -1,0 +1,245 @@
+#include "store/log/recent.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/arena.h"
+#include "base/budget.h"
+#include "base/memory.h"
+#include "store/log/index.h"
+
+/* A table is also full once it covers this much of the log, as a start may have to index twice
+ * that again. */
+enum {
+    MOST_RECORD_BYTES = 32 * 1024 * 1024
+};
+
+struct item {
+    uint64_t record;
+    struct span value;
+};
+
+/* The keys of one term, in order. */
+struct list {
+    struct term term;
+    enum family family;
+    uint32_t count;
+    struct item *items; /* with room for the next power of two */
+};
+
+struct table {
+    struct term_map numbers; /* to one more than an index into `lists` */
+    struct buffer lists;
+    struct arena arena;
+    size_t record_bytes;
+};
+
+struct recent {
+    pthread_mutex_t lock; /* for changes, and for other threads' look-ups */
+    struct table filling;
+    struct table passing;
+    uint64_t stored;
+
+    uint64_t passing_end; /* the last position of that table; `stored` if it is empty */
+    struct buffer order;  /* its lists, sorted */
+    size_t passed;        /* how many of those */
+};
+
+struct recent *recent_new(uint64_t position)
+{
+    struct recent *recent = memory_new(1, sizeof *recent);
+    pthread_mutex_init(&recent->lock, NULL);
+    recent->stored = recent->passing_end = position;
+    return recent;
+}
+
+static void table_free(struct table *table)
+{
+    term_map_free(&table->numbers);
+    buffer_free(&table->lists);
+    arena_free(&table->arena);
+}
+
+void recent_free(struct recent *recent)
+{
+    table_free(&recent->filling);
+    table_free(&recent->passing);
+    buffer_free(&recent->order);
+    pthread_mutex_destroy(&recent->lock);
+    free(recent);
+}
+
+static struct list *lists_of(const struct table *table)
+{
+    return BUFFER_ITEMS(&table->lists, struct list);
+}
+
+static size_t list_count(const struct table *table)
+{
+    return BUFFER_COUNT(&table->lists, struct list);
+}
+
+static struct item *extend(struct list *list, struct arena *arena)
+{
+    if ((list->count & (list->count - 1)) == 0) {
+        struct item *items = arena_allocate(arena, larger(2ULL * list->count, 1) * sizeof *items);
+        for (size_t i = 0; i < list->count; i++)
+            items[i] = list->items[i];
+        list->items = items;
+    }
+    return &list->items[list->count++];
+}
+
+void recent_put(struct recent *recent, enum family family, struct span key, struct span value)
+{
+    struct table *table = &recent->filling;
+    struct term term;
+    memcpy(&term, key.data, sizeof term);
+    struct item item = {key.size > sizeof term ? big_endian_get(key.data + sizeof term) : 0,
+                        arena_copy(&table->arena, value)};
+    pthread_mutex_lock(&recent->lock);
+    uint64_t *number = term_map_at(&table->numbers, term);
+    if (*number == 0) {
+        *BUFFER_PUSH(&table->lists, struct list) = (struct list){.term = term, .family = family};
+        *number = list_count(table);
+    }
+    *extend(&lists_of(table)[*number - 1], &table->arena) = item;
+    pthread_mutex_unlock(&recent->lock);
+}
+
+/* Reading */
+
+static const struct item *find_in(const struct table *table, struct term term, uint64_t record,
+                                  enum db_direction direction)
+{
+    const uint64_t *number = term_map_find(&table->numbers, term);
+    if (number == NULL)
+        return NULL;
+    const struct list *list = &lists_of(table)[*number - 1];
+    size_t below = 0;
+    for (size_t end = list->count; below < end;) {
+        size_t middle = (below + end) / 2;
+        if (list->items[middle].record < record)
+            below = middle + 1;
+        else
+            end = middle;
+    }
+    if (below < list->count && (direction == DB_FORWARDS || list->items[below].record == record))
+        return &list->items[below];
+    return direction == DB_BACKWARDS && below > 0 ? &list->items[below - 1] : NULL;
+}
+
+struct recent_find recent_find(struct recent *recent, struct term term, uint64_t record,
+                               enum db_direction direction, struct buffer *value)
+{
+    const struct table *tables[] = {&recent->passing, &recent->filling};
+    bool starts_with_newer = direction == DB_BACKWARDS;
+    pthread_mutex_lock(&recent->lock);
+    const struct item *item = find_in(tables[starts_with_newer], term, record, direction);
+    if (item == NULL)
+        item = find_in(tables[!starts_with_newer], term, record, direction);
+    struct recent_find find = {item != NULL, item != NULL ? item->record : 0, recent->stored};
+    value->size = 0;
+    if (item != NULL)
+        buffer_add(value, item->value);
+    pthread_mutex_unlock(&recent->lock);
+    return find;
+}
+
+static void visit_list(const struct list *list, index_put_fn *visit, void *context)
+{
+    for (const struct item *item = list->items; item < list->items + list->count; item++) {
+        uint8_t bytes[POSTING_KEY_BYTES];
+        struct span key = posting_key(bytes, list->term, item->record);
+        visit(context, list->family, item->record > 0 ? key : span_of(bytes, sizeof list->term),
+              item->value);
+    }
+}
+
+uint64_t recent_visit(struct recent *recent, index_put_fn *visit, void *context)
+{
+    pthread_mutex_lock(&recent->lock);
+    for (size_t i = 0; i < list_count(&recent->passing); i++)
+        visit_list(&lists_of(&recent->passing)[i], visit, context);
+    for (size_t i = 0; i < list_count(&recent->filling); i++)
+        visit_list(&lists_of(&recent->filling)[i], visit, context);
+    uint64_t stored = recent->stored;
+    pthread_mutex_unlock(&recent->lock);
+    return stored;
+}
+
+/* Passing on */
+
+static int compare_lists(const void *left, const void *right)
+{
+    const struct list *one = *(const struct list *const *)left;
+    const struct list *other = *(const struct list *const *)right;
+    return memcmp(&one->term, &other->term, sizeof one->term);
+}
+
+/* From 0, to 1 for a full one. */
+static double fullness(const struct table *table)
+{
+    size_t bytes = table->arena.size + table->lists.capacity + term_map_bytes(&table->numbers);
+    double by_keys = (double)bytes / ((double)budget_bytes(BUDGET_RECENT_KEYS) / 2);
+    double by_log = (double)table->record_bytes / MOST_RECORD_BYTES;
+    return by_keys > by_log ? by_keys : by_log;
+}
+
+static void put_in_batch(void *batch, enum family family, struct span key, struct span value)
+{
+    db_put(batch, family, key, value);
+}
+
+static void begin_passing(struct recent *recent, uint64_t position)
+{
+    pthread_mutex_lock(&recent->lock);
+    recent->passing = recent->filling;
+    recent->filling = (struct table){0};
+    pthread_mutex_unlock(&recent->lock);
+    recent->passing_end = position;
+    size_t count = list_count(&recent->passing);
+    for (size_t i = 0; i < count; i++)
+        *BUFFER_PUSH(&recent->order, const struct list *) = &lists_of(&recent->passing)[i];
+    if (count > 0)
+        qsort(recent->order.data, count, sizeof(const struct list *), compare_lists);
+}
+
+void recent_pass_on(struct recent *recent, uint64_t position, size_t record_bytes,
+                    struct db_batch *batch)
+{
+    recent->filling.record_bytes += record_bytes;
+    bool is_passing = recent->passing_end > recent->stored;
+    if (!is_passing && position > recent->stored && fullness(&recent->filling) >= 1)
+        begin_passing(recent, position);
+    if (recent->passing_end == recent->stored)
+        return;
+
+    /* At the pace at which the next table fills, so that every commit has the same share. */
+    size_t count = list_count(&recent->passing);
+    size_t due = smaller(count, (size_t)(fullness(&recent->filling) * (double)count));
+    for (; recent->passed < due; recent->passed++)
+        visit_list(BUFFER_ITEMS(&recent->order, const struct list *)[recent->passed], put_in_batch,
+                   batch);
+    if (recent->passed == count)
+        index_mark_reach(batch, recent->passing_end);
+}
+
+void recent_written(struct recent *recent)
+{
+    if (recent->passing_end == recent->stored || recent->passed < list_count(&recent->passing))
+        return;
+    struct table passed = recent->passing;
+    pthread_mutex_lock(&recent->lock);
+    recent->passing = (struct table){0};
+    recent->stored = recent->passing_end;
+    pthread_mutex_unlock(&recent->lock);
+    table_free(&passed);
+    recent->order.size = recent->passed = 0;
+}
+
+bool recent_hurry(struct recent *recent, uint64_t position)
+{
+    recent->filling.record_bytes = MOST_RECORD_BYTES;
+    return recent->stored < position;
+}
