@@ -209,12 +209,12 @@ static enum status dispatch(struct call *call, struct span bytes, struct error *
                              "is too large: %zu bytes, and the limit is 4 MiB (%d)", bytes.size,
                              REQUEST_MAX_BYTES);
     void *request = &bytes;
-    if (call->method->request != NULL)
-        TRY(message_decode(call->method->request, bytes, &call->arena, &request, error));
-    size_t size = call->method->request != NULL ? call->arena.size : bytes.size;
-    if (budget_admit_request(&call->request_bytes, size, error) != STATUS_OK) {
+    const ProtobufCMessageDescriptor *type = call->method->request;
+    if ((type != NULL && message_decode(type, bytes, &call->arena, &request, error)) ||
+        budget_admit_request(&call->request_bytes, type != NULL ? call->arena.size : bytes.size,
+                             error)) {
         /* Now, as the refusal may have to queue. */
-        if (call->method->request != NULL)
+        if (type != NULL)
             arena_free(&call->arena);
         return error->status;
     }

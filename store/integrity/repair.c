@@ -78,9 +78,11 @@ static enum status fit_groups(const struct survey *survey, struct db *db, struct
     struct arena arena = {0};
     enum status status = STATUS_OK;
     for (char *name = ""; status == STATUS_OK && name != NULL;) {
+        struct arena scratch = {0};
         status = shelf_next_group(db, name, &arena, &name, error);
         if (status == STATUS_OK && name != NULL)
-            status = fit_group(survey, &(struct shelf){db, name, batch}, &arena, error);
+            status = fit_group(survey, &(struct shelf){db, name, batch}, &scratch, error);
+        arena_free(&scratch);
     }
     arena_free(&arena);
     return status;

@@ -25,7 +25,7 @@ struct verifying {
 
     struct head head;
     uint64_t slots;
-    uint64_t stored; /* postings beyond this position were not yet in RocksDB at the start */
+    uint64_t stored; /* keys with terms beyond this position were not yet in RocksDB at the start */
     struct balance *balance; /* NULL before the first slice */
     struct indexer *indexer;
     bool is_unbalanced; /* one side could not be read in full, so their difference says nothing */

@@ -10,8 +10,8 @@
 #include "base/wire.h"
 #include "store/log/answered.h"
 
-/* Records skip the write-ahead log, so only flushing the families together keeps the indexes level
- * with the log. Never flush one by hand. */
+/* Records and index keys skip the write-ahead log, so only flushing the families together keeps
+ * them at one moment. Never flush one by hand. */
 static const char DATABASE_OPTIONS[] = "create_if_missing=true;"
                                        "create_missing_column_families=true;"
                                        "atomic_flush=true;"
@@ -41,10 +41,11 @@ static const char LAST_SYNC_KEY[] = "last sync";
  * that level is about as large as those flushes are at most. */
 #define FIRST_LEVEL(size) "max_bytes_for_level_base=" size ";target_file_size_base=" size ";"
 
-/* For keys at random places, which levels would rewrite some ten times each. Nothing there is ever
- * replaced, so no merge is needed to win space back. */
+/* For keys at random places, which levels would rewrite some ten times each. None is deleted, so no
+ * merge is needed to win space back, or for age. */
 #define IN_TIERS                                                                                   \
     "compaction_style=kCompactionStyleUniversal;level0_file_num_compaction_trigger=8;"             \
+    "ttl=0;periodic_compaction_seconds=0;"                                                         \
     "compaction_options_universal={min_merge_width=4;size_ratio=100;max_size_amplification_"       \
     "percent=100000};"
 
@@ -280,21 +281,21 @@ void db_empty_cache(struct db *db)
     rocksdb_cache_set_capacity(db->cache, budget_bytes(BUDGET_BLOCK_CACHE));
 }
 
-static uint64_t sum_of_property(struct db *db, const char *name)
+static uint64_t property(struct db *db, enum family family, const char *name)
 {
-    uint64_t sum = 0;
-    for (int i = 0; i < FAMILY_COUNT; i++) {
-        uint64_t value;
-        if (rocksdb_property_int_cf(db->rocks, db->families[i], name, &value) == 0)
-            sum += value;
-    }
-    return sum;
+    uint64_t value;
+    return rocksdb_property_int_cf(db->rocks, db->families[family], name, &value) == 0 ? value : 0;
 }
 
 struct db_sizes db_measure(struct db *db)
 {
-    return (struct db_sizes){sum_of_property(db, "rocksdb.cur-size-all-mem-tables"),
-                             sum_of_property(db, "rocksdb.live-sst-files-size")};
+    struct db_sizes sizes = {0};
+    for (enum family family = FAMILY_DEFAULT; family < FAMILY_COUNT; family++) {
+        sizes.memory_bytes += property(db, family, "rocksdb.cur-size-all-mem-tables");
+        *(family == FAMILY_TERMS ? &sizes.tiered_bytes : &sizes.levelled_bytes) +=
+            property(db, family, "rocksdb.live-sst-files-size");
+    }
+    return sizes;
 }
 
 struct db_batch *db_batch_new(struct db *db)

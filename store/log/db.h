@@ -46,8 +46,9 @@ MUST_USE enum status db_checkpoint(struct db *db, const char *path, struct error
 void db_empty_cache(struct db *db);
 
 struct db_sizes {
-    uint64_t memory_bytes; /* not yet flushed */
-    uint64_t table_bytes;
+    uint64_t memory_bytes;   /* not yet flushed */
+    uint64_t levelled_bytes; /* of tables that are merged a few at a time */
+    uint64_t tiered_bytes;   /* of those that may be merged all at once */
 };
 
 struct db_sizes db_measure(struct db *db);

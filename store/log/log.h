@@ -85,5 +85,6 @@ void log_promise(struct log *log, const struct commit *commit);
 /* Moves the head past the records, and wakes the watches that they may match. */
 void log_publish(struct log *log, struct commit *commit);
 
-/* Spares the next start from replaying the journal. No commit may follow, or have failed. */
+/* Spares the next start from replaying the journal and making recent index keys again. No commit
+ * may follow, or have failed. */
 void log_finish(struct log *log);

@@ -31,6 +31,7 @@ struct table {
     struct term_map numbers; /* to one more than an index into `lists` */
     struct buffer lists;
     struct arena arena;
+    size_t key_bytes; /* with their values */
     size_t record_bytes;
 };
 
@@ -42,7 +43,9 @@ struct recent {
 
     uint64_t passing_end; /* the last position of that table; `stored` if it is empty */
     struct buffer order;  /* its lists, sorted */
-    size_t passed;        /* how many of those */
+    size_t next_list;     /* the first key that is yet to be passed on: in `order` */
+    size_t next_item;     /* and in that list */
+    size_t passed_bytes;
 };
 
 struct recent *recent_new(uint64_t position)
@@ -97,6 +100,7 @@ void recent_put(struct recent *recent, enum family family, struct span key, stru
     memcpy(&term, key.data, sizeof term);
     struct item item = {key.size > sizeof term ? big_endian_get(key.data + sizeof term) : 0,
                         arena_copy(&table->arena, value)};
+    table->key_bytes += POSTING_KEY_BYTES + value.size;
     pthread_mutex_lock(&recent->lock);
     uint64_t *number = term_map_at(&table->numbers, term);
     if (*number == 0) {
@@ -146,23 +150,28 @@ struct recent_find recent_find(struct recent *recent, struct term term, uint64_t
     return find;
 }
 
-static void visit_list(const struct list *list, index_put_fn *visit, void *context)
+static struct span key_of(const struct list *list, const struct item *item,
+                          uint8_t bytes[POSTING_KEY_BYTES])
 {
-    for (const struct item *item = list->items; item < list->items + list->count; item++) {
-        uint8_t bytes[POSTING_KEY_BYTES];
-        struct span key = posting_key(bytes, list->term, item->record);
-        visit(context, list->family, item->record > 0 ? key : span_of(bytes, sizeof list->term),
-              item->value);
+    struct span key = posting_key(bytes, list->term, item->record);
+    return item->record > 0 ? key : span_of(bytes, sizeof list->term);
+}
+
+static void visit_table(const struct table *table, index_put_fn *visit, void *context)
+{
+    uint8_t key[POSTING_KEY_BYTES];
+    for (size_t i = 0; i < list_count(table); i++) {
+        const struct list *list = &lists_of(table)[i];
+        for (const struct item *item = list->items; item < list->items + list->count; item++)
+            visit(context, list->family, key_of(list, item, key), item->value);
     }
 }
 
 uint64_t recent_visit(struct recent *recent, index_put_fn *visit, void *context)
 {
     pthread_mutex_lock(&recent->lock);
-    for (size_t i = 0; i < list_count(&recent->passing); i++)
-        visit_list(&lists_of(&recent->passing)[i], visit, context);
-    for (size_t i = 0; i < list_count(&recent->filling); i++)
-        visit_list(&lists_of(&recent->filling)[i], visit, context);
+    visit_table(&recent->passing, visit, context);
+    visit_table(&recent->filling, visit, context);
     uint64_t stored = recent->stored;
     pthread_mutex_unlock(&recent->lock);
     return stored;
@@ -186,11 +195,6 @@ static double fullness(const struct table *table)
     return by_keys > by_log ? by_keys : by_log;
 }
 
-static void put_in_batch(void *batch, enum family family, struct span key, struct span value)
-{
-    db_put(batch, family, key, value);
-}
-
 static void begin_passing(struct recent *recent, uint64_t position)
 {
     pthread_mutex_lock(&recent->lock);
@@ -205,6 +209,24 @@ static void begin_passing(struct recent *recent, uint64_t position)
         qsort(recent->order.data, count, sizeof(const struct list *), compare_lists);
 }
 
+static void pass_next(struct recent *recent, struct db_batch *batch)
+{
+    uint8_t key[POSTING_KEY_BYTES];
+    const struct list *list = BUFFER_ITEMS(&recent->order, const struct list *)[recent->next_list];
+    const struct item *item = &list->items[recent->next_item];
+    db_put(batch, list->family, key_of(list, item, key), item->value);
+    recent->passed_bytes += POSTING_KEY_BYTES + item->value.size;
+    if (++recent->next_item == list->count) {
+        recent->next_list++;
+        recent->next_item = 0;
+    }
+}
+
+static bool has_passed_all(const struct recent *recent)
+{
+    return recent->next_list == list_count(&recent->passing);
+}
+
 void recent_pass_on(struct recent *recent, uint64_t position, size_t record_bytes,
                     struct db_batch *batch)
 {
@@ -215,19 +237,18 @@ void recent_pass_on(struct recent *recent, uint64_t position, size_t record_byte
     if (recent->passing_end == recent->stored)
         return;
 
-    /* At the pace at which the next table fills, so that every commit has the same share. */
-    size_t count = list_count(&recent->passing);
-    size_t due = smaller(count, (size_t)(fullness(&recent->filling) * (double)count));
-    for (; recent->passed < due; recent->passed++)
-        visit_list(BUFFER_ITEMS(&recent->order, const struct list *)[recent->passed], put_in_batch,
-                   batch);
-    if (recent->passed == count)
+    /* In step with the table that fills, and ahead by as much as this one is too full. */
+    double share = fullness(&recent->filling) + fullness(&recent->passing) - 1;
+    while (!has_passed_all(recent) &&
+           (double)recent->passed_bytes < share * (double)recent->passing.key_bytes)
+        pass_next(recent, batch);
+    if (has_passed_all(recent))
         index_mark_reach(batch, recent->passing_end);
 }
 
 void recent_written(struct recent *recent)
 {
-    if (recent->passing_end == recent->stored || recent->passed < list_count(&recent->passing))
+    if (recent->passing_end == recent->stored || !has_passed_all(recent))
         return;
     struct table passed = recent->passing;
     pthread_mutex_lock(&recent->lock);
@@ -235,7 +256,7 @@ void recent_written(struct recent *recent)
     recent->stored = recent->passing_end;
     pthread_mutex_unlock(&recent->lock);
     table_free(&passed);
-    recent->order.size = recent->passed = 0;
+    recent->order.size = recent->next_list = recent->passed_bytes = 0;
 }
 
 bool recent_hurry(struct recent *recent, uint64_t position)

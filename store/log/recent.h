@@ -2,7 +2,7 @@
  * costs RocksDB several times what one in sorted order does. So keys gather in a hash table, and
  * once that is full the next commits pass them on in order, while a second one fills.
  *
- * RocksDB's indexes so lag behind its log. They say by how much (index.h), and a start makes up for
+ * So RocksDB's indexes lag behind its log. They say by how much (index.h), and a start makes up for
  * it. Any thread may look keys up; one thread at a time does the rest. */
 #pragma once
 
@@ -41,5 +41,5 @@ struct recent_find {
 struct recent_find recent_find(struct recent *recent, struct term term, uint64_t record,
                                enum db_direction direction, struct buffer *value);
 
-/* Visits every key, and returns `stored` as it was meanwhile. Commits wait for it. */
+/* Visits every key, and returns `stored` as it was meanwhile. Commits and look-ups wait for it. */
 uint64_t recent_visit(struct recent *recent, index_put_fn *visit, void *context);

@@ -131,7 +131,8 @@ void records_add(struct records *records, const struct entry_parts *parts)
     big_endian_put(last_header(records) + LAST_POSITION, parts->position);
 }
 
-/* False, with nothing added, unless it saves an eighth. */
+/* False, with nothing added, unless it saves an eighth. It is also false beyond sixteen to one, as
+ * the work that a start may have to redo is bounded in stored bytes. */
 static bool add_compressed(struct buffer *output, struct span entries)
 {
     if (entries.size < LEAST_COMPRESSED_BYTES || entries.size > MOST_COMPRESSED_BYTES)
@@ -143,7 +144,7 @@ static bool add_compressed(struct buffer *output, struct span entries)
     size_t size = (size_t)LZ4_compress_default((const char *)entries.data,
                                                (char *)buffer_reserve(output, (size_t)room),
                                                (int)entries.size, room);
-    bool is_worthwhile = size > 0 && size <= entries.size / 8 * 7;
+    bool is_worthwhile = size >= entries.size / 16 && size <= entries.size / 8 * 7;
     output->size = is_worthwhile ? output->size + size : start;
     return is_worthwhile;
 }

@@ -61,7 +61,7 @@ static inline enum status record_damaged(uint64_t position, struct error *error)
 struct records {
     struct head head; /* after the last entry added; its hash is that of the last closed record */
     struct buffer bytes; /* the closed ones, as they are stored */
-    struct buffer plain; /* all of them with no compression, which their hashes may so not fit */
+    struct buffer plain; /* all of them, uncompressed; the hashes are the stored ones' */
     size_t last_start;
     bool is_open;
     bool is_inside_append;

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/budget.h"
 #include "base/file.h"
 #include "base/instant.h"
 #include "base/memory.h"
@@ -13,7 +14,7 @@
 enum {
     /* A journal segment, and what RocksDB reserves for a write-ahead log and a table. */
     FIXED_BYTES = 128 * 1024 * 1024,
-    /* Two compactions at a time, each of which rewrites up to `max_compaction_bytes`. */
+    /* Two compactions of levels at a time, each of which rewrites up to `max_compaction_bytes`. */
     COMPACTION_BYTES = 1024 * 1024 * 1024,
     LOOK_EVERY_BYTES = 4 * 1024 * 1024,
     LOOK_EVERY_MS = 100
@@ -57,8 +58,9 @@ uint64_t space_floor_bytes(struct space *space)
     if (space->floor_bytes > 0)
         return space->floor_bytes;
     struct db_sizes sizes = db_measure(space->db);
-    return FIXED_BYTES + sizes.memory_bytes +
-           smaller(sizes.memory_bytes + sizes.table_bytes, COMPACTION_BYTES);
+    uint64_t unflushed = sizes.memory_bytes + budget_bytes(BUDGET_RECENT_KEYS);
+    return FIXED_BYTES + unflushed + sizes.tiered_bytes +
+           smaller(unflushed + sizes.levelled_bytes, COMPACTION_BYTES);
 }
 
 static void look(struct space *space)

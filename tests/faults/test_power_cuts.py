@@ -40,7 +40,7 @@ def test_power_cuts_among_flushes_and_compactions_break_no_promise(machine, rng,
         work(machine.start(), history, rng, calls=5)
         machine.stop()
     machine.boot(machine.disk().image())
-    work(machine.start(), history, rng, calls=60, bulk=90)
+    work(machine.start(), history, rng, calls=60, bulk=150)
     running = {change.sort for change in machine.changes()}
     machine.stop()
     tally("runs that wrote over an old journal segment", ("RENAME", "data/journal/") in running)

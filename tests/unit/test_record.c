@@ -2,19 +2,23 @@
 #include "tests/unit/entries.h"
 #include "tests/unit/unit.h"
 
-/* The records of one append to a new store. */
+/* The records of one append to a new store. Half of each payload is zeroes. */
 static struct records records_of(uint64_t count, size_t data_bytes)
 {
     struct arena arena = {0};
     struct records records = {0};
+    unsigned seed = 1;
     for (uint64_t position = 1; position <= count; position++) {
+        uint8_t *data = arena_new(&arena, data_bytes, 1);
+        for (size_t i = 0; i < data_bytes / 2; i++)
+            data[i] = (uint8_t)rand_r(&seed);
         struct entry_parts parts = {
             .stream = BYTES("cart-7"),
             .version = position,
             .position = position,
             .recorded_at = {-5, (int32_t)position},
             .body = body_of("Added", "xy", &arena),
-            .data = span_of(arena_new(&arena, data_bytes, 1), data_bytes),
+            .data = span_of(data, data_bytes),
             .key = position == 1 ? BYTES("once") : BYTES(""),
             .append_end = count,
         };
