@@ -204,14 +204,14 @@ static Quipu__V1__AppendResponse *new_answer(const struct append *append, struct
     return answer;
 }
 
-static void settle_used_key(struct appending *appending, size_t index)
+static void settle_used_key(struct appending *appending, size_t index, struct cursor *cursor)
 {
     struct arena *arena = appending->submission.arena;
     struct append *append = &appending->submission.appends[index];
     Quipu__V1__AppendResponse *answer = new_answer(append, arena);
     struct error error;
-    enum status status = repeat_compare(appending->store, appending->caller,
-                                        appending->requests[index], append, arena, answer, &error);
+    enum status status = repeat_compare(cursor, appending->caller, appending->requests[index],
+                                        append, arena, answer, &error);
     if (status != STATUS_OK)
         append_fail(append, &error, arena);
     answer->duplicate = status == STATUS_OK;
@@ -241,15 +241,17 @@ void appending_settle(struct appending *appending)
     struct submission *submission = &appending->submission;
     log_head(appending->store->log); /* waits until what was just decided can be read */
     prepare_rest(appending);
+    struct cursor cursor = repeat_cursor(appending->store);
     int64_t deadline_ms = monotonic_ms() + SETTLE_SLICE_MS;
     for (size_t i = appending->settled; i < submission->count && monotonic_ms() < deadline_ms;
          i++) {
         struct append *append = &submission->appends[i];
         if (append->key_was_used)
-            settle_used_key(appending, i);
+            settle_used_key(appending, i, &cursor);
         else if (i >= submission->decided && append->condition != NULL)
             search_condition(appending->store->log, append, deadline_ms);
     }
+    cursor_rest(&cursor);
     appending->may_submit = true;
 }
 

@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/message.h"
 #include "store/append/permit.h"
-#include "store/read/cursor.h"
 
 /* More would not fit the details of an error. */
 enum {
@@ -115,23 +114,32 @@ static bool may_unseal(const struct caller *caller, const Quipu__V1__AppendReque
     return caller_has(caller, RIGHT_UNSEAL);
 }
 
-enum status repeat_compare(struct store *store, const struct caller *caller,
+struct cursor repeat_cursor(struct store *store)
+{
+    struct cursor cursor =
+        cursor_over(store, &CALLER_TRUSTED, &QUERY_EVERYTHING, (struct window){0});
+    cursor.shape.is_raw = true;
+    return cursor;
+}
+
+enum status repeat_compare(struct cursor *cursor, const struct caller *caller,
                            const Quipu__V1__AppendRequest *request, const struct append *append,
                            struct arena *arena, Quipu__V1__AppendResponse *answer,
                            struct error *error)
 {
     answer->streams = arena_new(arena, request->n_streams + STREAMS_IN_A_FAILURE,
                                 sizeof(Quipu__V1__StreamVersion *));
+    bool withholds = !may_unseal(caller, request);
+    if (withholds != cursor->shape.audience.withhold)
+        cursor_rest(cursor);
+    cursor->shape.audience.withhold = withholds;
     /* A used key's append may be one of the store's own, which this then finds no event of. */
-    struct cursor cursor =
-        cursor_over(store, &CALLER_TRUSTED, &QUERY_EVERYTHING,
-                    (struct window){append->first_position - 1, append->last_position});
-    cursor.shape =
-        (struct shape){.audience.withhold = !may_unseal(caller, request), .is_raw = true};
+    cursor_leap(cursor, (struct window){append->first_position - 1, append->last_position});
     struct sent_events sent = {.request = request};
     struct verdict verdict;
-    enum status status = compare(&cursor, caller, &sent, arena, answer, &verdict, error);
-    cursor_rest(&cursor);
+    enum status status = compare(cursor, caller, &sent, arena, answer, &verdict, error);
+    if (status != STATUS_OK)
+        cursor_rest(cursor);
     if (status != STATUS_OK || verdict.is_same)
         return status;
 

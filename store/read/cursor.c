@@ -161,6 +161,17 @@ struct bookmark cursor_bookmark_before(const struct cursor *cursor)
     return place;
 }
 
+void cursor_leap(struct cursor *cursor, struct window window)
+{
+    struct scan *scan = &cursor->scan;
+    if (window.after < scan->window.after || window.after >= scan->covered.to) {
+        cursor_move(cursor, (struct bookmark){window, cursor->limit});
+        return;
+    }
+    scan->window.to = window.to;
+    scan_skip(scan, window.after);
+}
+
 void cursor_move(struct cursor *cursor, struct bookmark place)
 {
     cursor_rest(cursor);

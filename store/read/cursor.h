@@ -77,5 +77,9 @@ static inline struct bookmark cursor_bookmark(const struct cursor *cursor)
 /* The place just before the event that the cursor gave last. */
 struct bookmark cursor_bookmark_before(const struct cursor *cursor);
 
+/* Gives a cursor over everything another window. It keeps the record at hand if that has the start
+ * of the window, and rests otherwise. */
+void cursor_leap(struct cursor *cursor, struct window window);
+
 /* Rests, and goes on from `place`. */
 void cursor_move(struct cursor *cursor, struct bookmark place);

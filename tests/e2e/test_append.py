@@ -156,6 +156,20 @@ def test_a_retry_may_differ_in_what_is_not_compared(store):
     assert store.append("cart-7", [retry], expect=1, key="k").duplicate
 
 
+@pytest.mark.parametrize("step", [1, 3, -1])
+def test_repeats_in_one_batch_are_each_compared_with_their_own_first(store, step):
+    def numbered(n, data):
+        return request(part("cart-7", [event(data=[data] * 50)] * (n % 3 + 1)), key=f"k{n}")
+
+    firsts = store.batch([numbered(n, n) for n in range(300)])
+    numbers = range(300)[::step]
+    results = store.batch([numbered(n, n + (n % 7 == 0)) for n in numbers])
+    assert reasons(results) == ["OK" if n % 7 else "KEY_REUSED" for n in numbers]
+    for n, result in zip(numbers, results, strict=True):
+        answer = result.response if n % 7 else result.failure.first_answer
+        assert answer.streams == firsts[n].response.streams
+
+
 def test_a_refused_append_does_not_use_up_its_key(store):
     with refused("VERSION_CONFLICT"):
         store.append("cart-7", [event(data=1)], expect=1, key="k")
