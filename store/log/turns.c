@@ -1,6 +1,7 @@
 #include "store/log/turns.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 
 #include "base/budget.h"
@@ -17,6 +18,14 @@ enum {
     OVERLAP_BYTES = 256 * 1024
 };
 
+/* A lone client sends its next append as soon as it has an answer, and waking a thread for that
+ * takes a third as long as the sync. So once a few have come within this time, the thread stays
+ * awake. */
+enum {
+    LINGER_US = 250,
+    PROMPT_IN_A_ROW = 3
+};
+
 struct commit_counters commit_counters;
 
 struct turns {
@@ -26,7 +35,7 @@ struct turns {
 
     struct submission *first;
     struct submission **end;
-    size_t waiting_bytes;
+    _Atomic size_t waiting_bytes;
     size_t held_bytes; /* those, and the groups under way */
 
     uint64_t started;
@@ -34,6 +43,9 @@ struct turns {
     bool is_deciding;
     size_t waiting_alone;
     bool stopping;
+
+    int64_t finished_us;
+    unsigned prompt_turns; /* in a row: light ones, of one submission that came promptly */
 };
 
 struct turns *turns_new(void)
@@ -85,13 +97,33 @@ bool turns_queue(struct turns *turns, struct submission *submission)
     return fits;
 }
 
+/* With the lock, which it lets go of meanwhile. */
+static void linger(struct turns *turns)
+{
+    int64_t end_us = turns->finished_us + LINGER_US;
+    pthread_mutex_unlock(&turns->lock);
+    while (turns->waiting_bytes == 0 && monotonic_us() < end_us)
+        sched_yield();
+    pthread_mutex_lock(&turns->lock);
+}
+
+static void note_promptness(struct turns *turns, const struct turn *turn)
+{
+    bool is_prompt = turn->has_both_stages && turn->group->next == NULL &&
+                     turn->began_us <= turns->finished_us + LINGER_US;
+    turns->prompt_turns = is_prompt ? smaller(turns->prompt_turns + 1, PROMPT_IN_A_ROW) : 0;
+}
+
 bool turns_take(struct turns *turns, struct turn *turn)
 {
     pthread_mutex_lock(&turns->lock);
+    if (turns->prompt_turns == PROMPT_IN_A_ROW)
+        linger(turns);
     while (!may_take(turns) && !(turns->stopping && turns->first == NULL))
         pthread_cond_wait(&turns->may_take, &turns->lock);
     *turn = (struct turn){.number = turns->started,
                           .group = turns->first,
+                          .began_us = monotonic_us(),
                           .has_both_stages = turns->waiting_bytes < OVERLAP_BYTES};
     if (turn->group != NULL) {
         turns->started++;
@@ -107,10 +139,11 @@ bool turns_take(struct turns *turns, struct turn *turn)
     *end = NULL;
     if (turns->first == NULL)
         turns->end = &turns->first;
+    if (turn->group != NULL)
+        note_promptness(turns, turn);
     if (turns->stopping)
         pthread_cond_broadcast(&turns->may_take);
     pthread_mutex_unlock(&turns->lock);
-    turn->began_us = monotonic_us();
     if (turn->group != NULL)
         histogram_add(&commit_counters.appends, turn->appends);
     return turn->group != NULL;
@@ -140,12 +173,14 @@ struct turn turns_take_alone(struct turns *turns)
 
 void turns_finish(struct turns *turns, const struct turn *turn)
 {
+    int64_t now_us = monotonic_us();
     if (turn->group != NULL) {
-        histogram_add(&commit_counters.duration_us, (uint64_t)(monotonic_us() - turn->began_us));
+        histogram_add(&commit_counters.duration_us, (uint64_t)(now_us - turn->began_us));
         commit_counters.queued_bytes -= turn->bytes;
     }
     pthread_mutex_lock(&turns->lock);
     turns->finished++;
+    turns->finished_us = now_us;
     turns->held_bytes -= turn->bytes;
     if (turn->has_both_stages)
         turns->is_deciding = false;
