@@ -1,5 +1,7 @@
 #include "service/transport/loop.h"
 
+#include <sched.h>
+
 #include "base/thread.h"
 
 /* Enough offers that a burst of calls need not wait for the loop. */
@@ -15,6 +17,12 @@ enum {
 /* Nothing can wake a loop as a whole, so one with calls looks for changed tokens this often. */
 enum {
     GATE_POLL_MS = 200
+};
+
+/* Waking a loop costs more than a small call does. So each completion earns it one more look at the
+ * queue before it sleeps, which keeps a busy loop awake and costs a quiet one next to nothing. */
+enum {
+    MOST_EARNED_LOOKS = 256
 };
 
 static void offer(struct loop *loop);
@@ -117,18 +125,32 @@ static gpr_timespec tend_timers(struct loop *loop)
                         gpr_time_from_millis(loop->next_timer_ms - now_ms, GPR_TIMESPAN));
 }
 
+static grpc_event next_event(struct loop *loop)
+{
+    gpr_timespec deadline = tend_timers(loop);
+    for (; loop->earned_looks > 0; loop->earned_looks--) {
+        grpc_event event =
+            grpc_completion_queue_next(loop->queue, gpr_inf_past(GPR_CLOCK_MONOTONIC), NULL);
+        if (event.type != GRPC_QUEUE_TIMEOUT)
+            return event;
+        sched_yield();
+    }
+    return grpc_completion_queue_next(loop->queue, deadline, NULL);
+}
+
 static void *run(void *context)
 {
     struct loop *loop = context;
     for (int i = 0; i < OPEN_OFFERS; i++)
         offer(loop);
     for (;;) {
-        grpc_event event = grpc_completion_queue_next(loop->queue, tend_timers(loop), NULL);
+        grpc_event event = next_event(loop);
         if (event.type == GRPC_QUEUE_SHUTDOWN)
             return NULL;
         check_passes(loop);
         if (event.type != GRPC_OP_COMPLETE)
             continue;
+        loop->earned_looks = smaller(loop->earned_looks + 1, MOST_EARNED_LOOKS);
         struct operation *operation = event.tag;
         THREAD_TAKES(operation);
         struct call *call = operation->call;

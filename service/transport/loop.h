@@ -25,6 +25,7 @@ struct loop {
     struct call *calls;
     int64_t next_timer_ms; /* 0 if there is none */
     uint64_t gate_edition; /* that the calls were last checked against */
+    size_t earned_looks;
     bool stopping;
 };
 
