@@ -144,8 +144,7 @@ static void note_accepted_terms(struct decider *decider)
             entries = span_between(all.data + decider->noted_bytes, bytes.data);
         while (entry_read(&entries, &entry)) {
             decider->noted_position = entry.position;
-            entry_terms_visit(&terms, &entry, note_term, decider);
-            note_term(decider, TERM_STREAM, terms.stream);
+            note_term(decider, TERM_STREAM, entry_terms_visit(&terms, &entry, note_term, decider));
         }
     }
     decider->noted_bytes = all.size;

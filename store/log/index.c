@@ -246,12 +246,12 @@ enum status indexer_apply(struct indexer *indexer, const struct record *record,
     for (struct span entries = record_entries(record, &indexer->entries); entries.size > 0;) {
         if (!entry_read(&entries, entry))
             return record_damaged(indexer->record, error);
-        entry_terms_visit(&terms, entry, note_term, indexer);
-        struct run *run = add_to_run(indexer, terms.stream, entry->bytes);
+        struct term stream = entry_terms_visit(&terms, entry, note_term, indexer);
+        struct run *run = add_to_run(indexer, stream, entry->bytes);
         run->origin = entry->origin;
         run->last_version = entry->version;
         if (entry->version == 1)
-            put_new_stream(indexer, terms.stream, entry);
+            put_new_stream(indexer, stream, entry);
         if (entry->key.size > 0)
             put_key(indexer, entry);
         struct sealed_part part;

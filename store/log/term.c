@@ -13,31 +13,32 @@ struct term term_of(const struct term_key *key, enum term_kind kind, struct span
     return term;
 }
 
-static void refresh(const struct term_key *key, enum term_kind kind, struct span name,
-                    struct span *last_name, struct term *term)
+static struct term recall(const struct term_key *key, enum term_kind kind, struct span name,
+                          struct named_term *known)
 {
-    if (last_name->data == NULL || !span_equals(name, *last_name))
-        *term = term_of(key, kind, name);
-    *last_name = name;
+    if (known->name.data == NULL || !span_equals(name, known->name))
+        *known = (struct named_term){name, term_of(key, kind, name)};
+    return known->term;
 }
 
-void entry_terms_visit(struct entry_terms *terms, const struct entry *entry, term_fn *visit,
-                       void *context)
+struct term entry_terms_visit(struct entry_terms *terms, const struct entry *entry, term_fn *visit,
+                              void *context)
 {
-    refresh(terms->key, TERM_STREAM, entry->stream, &terms->stream_name, &terms->stream);
-    refresh(terms->key, TERM_CATEGORY, stream_category(entry->stream), &terms->category_name,
-            &terms->category);
-    visit(context, TERM_CATEGORY, terms->category);
-    refresh(terms->key, TERM_TYPE, entry->type, &terms->type_name, &terms->type);
-    visit(context, TERM_TYPE, terms->type);
+    const struct term_key *key = terms->key;
+    struct span type = entry->type;
+    size_t place = type.size > 0 ? 3 * type.size + type.data[0] + type.data[type.size / 2] : 0;
+    visit(context, TERM_CATEGORY,
+          recall(key, TERM_CATEGORY, stream_category(entry->stream), &terms->category));
+    visit(context, TERM_TYPE,
+          recall(key, TERM_TYPE, type, &terms->types[place % COUNT_OF(terms->types)]));
     for (struct span tags = entry->tags, tag; entry_next_tag(&tags, &tag);)
-        visit(context, TERM_TAG, term_of(terms->key, TERM_TAG, tag));
+        visit(context, TERM_TAG, term_of(key, TERM_TAG, tag));
+    return recall(key, TERM_STREAM, entry->stream, &terms->stream);
 }
 
 struct term entry_terms_subject(struct entry_terms *terms, struct span subject)
 {
-    refresh(terms->key, TERM_SUBJECT, subject, &terms->subject_name, &terms->subject);
-    return terms->subject;
+    return recall(terms->key, TERM_SUBJECT, subject, &terms->subject);
 }
 
 /* A slot whose term is all zeroes is free: as a hash, that term never comes up. */

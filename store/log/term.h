@@ -41,25 +41,26 @@ static inline size_t term_bucket(struct term term)
     return bucket;
 }
 
+struct named_term {
+    struct span name;
+    struct term term;
+};
+
 /* The terms of one entry after another. Neighbours often share names, which are then not hashed
  * again; so the entries' bytes must stay in place while this is used. Set `key`, zero the rest. */
 struct entry_terms {
     const struct term_key *key;
-    struct span stream_name;
-    struct span category_name;
-    struct span type_name;
-    struct span subject_name;
-    struct term stream;
-    struct term category;
-    struct term type;
-    struct term subject;
+    struct named_term stream;
+    struct named_term category;
+    struct named_term subject;
+    struct named_term types[32]; /* each in a place that its name gives */
 };
 
 typedef void term_fn(void *context, enum term_kind kind, struct term term);
 
-/* Sets `terms->stream`, and calls `visit` with the other terms that queries find `entry` by. */
-void entry_terms_visit(struct entry_terms *terms, const struct entry *entry, term_fn *visit,
-                       void *context);
+/* Returns the stream's term, and calls `visit` with the others that queries find `entry` by. */
+struct term entry_terms_visit(struct entry_terms *terms, const struct entry *entry, term_fn *visit,
+                              void *context);
 
 struct term entry_terms_subject(struct entry_terms *terms, struct span subject);
 

@@ -9,7 +9,7 @@
 #include "store/log/commit_counters.h"
 
 enum {
-    GROUP_BYTES = 512 * 1024
+    GROUP_BYTES = 256 * 1024
 };
 
 /* Less than this waits for the sync under way, as small groups make small records and many syncs.
@@ -153,9 +153,11 @@ void turns_advance(struct turns *turns, const struct turn *turn)
 {
     pthread_mutex_lock(&turns->lock);
     turns->is_deciding = false;
+    unlock_and_offer(turns);
+    pthread_mutex_lock(&turns->lock);
     while (turns->finished != turn->number)
         pthread_cond_wait(&turns->has_finished, &turns->lock);
-    unlock_and_offer(turns);
+    pthread_mutex_unlock(&turns->lock);
 }
 
 struct turn turns_take_alone(struct turns *turns)
