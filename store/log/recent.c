@@ -14,6 +14,18 @@ enum {
     MOST_RECORD_BYTES = 32 * 1024 * 1024
 };
 
+/* What a key and a term take beyond the value, with their share of spare room. The true sizes grow
+ * in leaps, and commits' shares would leap with them. */
+enum {
+    KEY_BYTES = 64,
+    TERM_BYTES = 128
+};
+
+/* RocksDB takes as long for a key as for this much of a value. */
+enum {
+    KEY_WORK = 1024
+};
+
 struct item {
     uint64_t record;
     struct span value;
@@ -31,7 +43,8 @@ struct table {
     struct term_map numbers; /* to one more than an index into `lists` */
     struct buffer lists;
     struct arena arena;
-    size_t key_bytes; /* with their values */
+    size_t key_count;
+    size_t value_bytes;
     size_t record_bytes;
 };
 
@@ -42,10 +55,10 @@ struct recent {
     uint64_t stored;
 
     uint64_t passing_end; /* the last position of that table; `stored` if it is empty */
-    struct buffer order;  /* its lists, sorted */
+    struct buffer order;  /* copies of its lists, sorted */
     size_t next_list;     /* the first key that is yet to be passed on: in `order` */
     size_t next_item;     /* and in that list */
-    size_t passed_bytes;
+    size_t passed_work;
 };
 
 struct recent *recent_new(uint64_t position)
@@ -100,7 +113,8 @@ void recent_put(struct recent *recent, enum family family, struct span key, stru
     memcpy(&term, key.data, sizeof term);
     struct item item = {key.size > sizeof term ? big_endian_get(key.data + sizeof term) : 0,
                         arena_copy(&table->arena, value)};
-    table->key_bytes += POSTING_KEY_BYTES + value.size;
+    table->key_count++;
+    table->value_bytes += value.size;
     pthread_mutex_lock(&recent->lock);
     uint64_t *number = term_map_at(&table->numbers, term);
     if (*number == 0) {
@@ -181,15 +195,16 @@ uint64_t recent_visit(struct recent *recent, index_put_fn *visit, void *context)
 
 static int compare_lists(const void *left, const void *right)
 {
-    const struct list *one = *(const struct list *const *)left;
-    const struct list *other = *(const struct list *const *)right;
+    const struct list *one = left;
+    const struct list *other = right;
     return memcmp(&one->term, &other->term, sizeof one->term);
 }
 
 /* From 0, to 1 for a full one. */
 static double fullness(const struct table *table)
 {
-    size_t bytes = table->arena.size + table->lists.capacity + term_map_bytes(&table->numbers);
+    size_t bytes =
+        table->value_bytes + table->key_count * KEY_BYTES + list_count(table) * TERM_BYTES;
     double by_keys = (double)bytes / ((double)budget_bytes(BUDGET_RECENT_KEYS) / 2);
     double by_log = (double)table->record_bytes / MOST_RECORD_BYTES;
     return by_keys > by_log ? by_keys : by_log;
@@ -203,19 +218,18 @@ static void begin_passing(struct recent *recent, uint64_t position)
     pthread_mutex_unlock(&recent->lock);
     recent->passing_end = position;
     size_t count = list_count(&recent->passing);
-    for (size_t i = 0; i < count; i++)
-        *BUFFER_PUSH(&recent->order, const struct list *) = &lists_of(&recent->passing)[i];
+    buffer_add(&recent->order, buffer_span(&recent->passing.lists));
     if (count > 0)
-        qsort(recent->order.data, count, sizeof(const struct list *), compare_lists);
+        qsort(recent->order.data, count, sizeof(struct list), compare_lists);
 }
 
 static void pass_next(struct recent *recent, struct db_batch *batch)
 {
     uint8_t key[POSTING_KEY_BYTES];
-    const struct list *list = BUFFER_ITEMS(&recent->order, const struct list *)[recent->next_list];
+    const struct list *list = BUFFER_ITEMS(&recent->order, struct list) + recent->next_list;
     const struct item *item = &list->items[recent->next_item];
     db_put(batch, list->family, key_of(list, item, key), item->value);
-    recent->passed_bytes += POSTING_KEY_BYTES + item->value.size;
+    recent->passed_work += KEY_WORK + item->value.size;
     if (++recent->next_item == list->count) {
         recent->next_list++;
         recent->next_item = 0;
@@ -239,8 +253,8 @@ void recent_pass_on(struct recent *recent, uint64_t position, size_t record_byte
 
     /* In step with the table that fills, and ahead by as much as this one is too full. */
     double share = fullness(&recent->filling) + fullness(&recent->passing) - 1;
-    while (!has_passed_all(recent) &&
-           (double)recent->passed_bytes < share * (double)recent->passing.key_bytes)
+    size_t work = recent->passing.key_count * KEY_WORK + recent->passing.value_bytes;
+    while (!has_passed_all(recent) && (double)recent->passed_work < share * (double)work)
         pass_next(recent, batch);
     if (has_passed_all(recent))
         index_mark_reach(batch, recent->passing_end);
@@ -256,7 +270,7 @@ void recent_written(struct recent *recent)
     recent->stored = recent->passing_end;
     pthread_mutex_unlock(&recent->lock);
     table_free(&passed);
-    recent->order.size = recent->next_list = recent->passed_bytes = 0;
+    recent->order.size = recent->next_list = recent->passed_work = 0;
 }
 
 bool recent_hurry(struct recent *recent, uint64_t position)

@@ -96,11 +96,6 @@ uint64_t *term_map_at(struct term_map *map, struct term term)
     return &slot->value;
 }
 
-size_t term_map_bytes(const struct term_map *map)
-{
-    return map->capacity * sizeof *map->slots;
-}
-
 void term_map_clear(struct term_map *map)
 {
     if (map->count == 0)

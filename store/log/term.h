@@ -77,8 +77,6 @@ uint64_t *term_map_find(const struct term_map *map, struct term term);
 /* Adds `term` with the value 0 if it is absent. */
 uint64_t *term_map_at(struct term_map *map, struct term term);
 
-size_t term_map_bytes(const struct term_map *map);
-
 /* Takes time in proportion to what the map held. */
 void term_map_clear(struct term_map *map);
 void term_map_free(struct term_map *map);
