@@ -44,7 +44,7 @@ def store(start_server):
     return Store(start_server("--memory", "256MiB"))
 
 
-def test_reads_and_checks_miss_nothing_while_keys_move(store):
+def test_reads_and_checks_racing_the_move_of_keys_miss_nothing(store):
     with ThreadPoolExecutor(1) as pool:
         filling = pool.submit(fill, store)
         for lane in range(ROUNDS):

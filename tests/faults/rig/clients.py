@@ -94,7 +94,7 @@ class Client:
         return "SignedUp" if subject else self.rng.choice(TYPES[:2] if must_succeed else TYPES)
 
     def append_bulk(self):
-        """Enough to be synced while the next is decided, in several records that shrink a little."""
+        """Enough to be synced while the next is decided, in several compressed records."""
         key, text = f"a{next(serials)}", self.rng.randbytes(40_000).hex() + "0" * 20_000
         events = [event("Bulk", payload(text), id=f"{key}/{number}") for number in range(6)]
         self.send(request(part("bulk-1", events), key=key))
