@@ -64,7 +64,7 @@ static enum status open_parts(struct store *store, const struct store_settings *
 {
     TRY(open_log(store, settings, error));
     TRY(open_keys(store, settings, false, error));
-    store->space = space_new(store->folder, log_db(store->log), settings->floor_bytes);
+    store->space = space_new(store->folder, store->log, settings->floor_bytes);
     store->writer = writer_start(store->log, store->keys, store->space);
     TRY(erase_reconcile(store, error));
     TRY(vault_attach(store, error));

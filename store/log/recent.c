@@ -95,6 +95,19 @@ static size_t list_count(const struct table *table)
     return BUFFER_COUNT(&table->lists, struct list);
 }
 
+static size_t table_bytes(const struct table *table)
+{
+    return table->value_bytes + table->key_count * KEY_BYTES + list_count(table) * TERM_BYTES;
+}
+
+size_t recent_bytes(struct recent *recent)
+{
+    pthread_mutex_lock(&recent->lock);
+    size_t bytes = table_bytes(&recent->filling) + table_bytes(&recent->passing);
+    pthread_mutex_unlock(&recent->lock);
+    return bytes;
+}
+
 static struct item *extend(struct list *list, struct arena *arena)
 {
     if ((list->count & (list->count - 1)) == 0) {
@@ -113,9 +126,9 @@ void recent_put(struct recent *recent, enum family family, struct span key, stru
     memcpy(&term, key.data, sizeof term);
     struct item item = {key.size > sizeof term ? big_endian_get(key.data + sizeof term) : 0,
                         arena_copy(&table->arena, value)};
+    pthread_mutex_lock(&recent->lock);
     table->key_count++;
     table->value_bytes += value.size;
-    pthread_mutex_lock(&recent->lock);
     uint64_t *number = term_map_at(&table->numbers, term);
     if (*number == 0) {
         *BUFFER_PUSH(&table->lists, struct list) = (struct list){.term = term, .family = family};
@@ -203,9 +216,7 @@ static int compare_lists(const void *left, const void *right)
 /* From 0, to 1 for a full one. */
 static double fullness(const struct table *table)
 {
-    size_t bytes =
-        table->value_bytes + table->key_count * KEY_BYTES + list_count(table) * TERM_BYTES;
-    double by_keys = (double)bytes / ((double)budget_bytes(BUDGET_RECENT_KEYS) / 2);
+    double by_keys = (double)table_bytes(table) / ((double)budget_bytes(BUDGET_RECENT_KEYS) / 2);
     double by_log = (double)table->record_bytes / MOST_RECORD_BYTES;
     return by_keys > by_log ? by_keys : by_log;
 }

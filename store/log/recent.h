@@ -30,6 +30,9 @@ void recent_written(struct recent *recent);
 /* Makes the next share as large as a table. False if all up to `position` has been passed on. */
 bool recent_hurry(struct recent *recent, uint64_t position);
 
+/* About what the keys take in memory. Any thread. */
+size_t recent_bytes(struct recent *recent);
+
 struct recent_find {
     bool is_found;
     uint64_t record; /* 0 for a bare term */

@@ -5,7 +5,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "base/budget.h"
 #include "base/file.h"
 #include "base/instant.h"
 #include "base/memory.h"
@@ -22,7 +21,7 @@ enum {
 
 struct space {
     const char *folder;
-    struct db *db;
+    struct log *log;
     uint64_t floor_bytes;
 
     pthread_mutex_t lock; /* for a look */
@@ -36,11 +35,11 @@ const struct error DISK_FULL = {
     .message = "the server's disk is nearly full; nothing was stored, try again once it has room",
 };
 
-struct space *space_new(const char *folder, struct db *db, uint64_t floor_bytes)
+struct space *space_new(const char *folder, struct log *log, uint64_t floor_bytes)
 {
     struct space *space = memory_new(1, sizeof *space);
     space->folder = folder;
-    space->db = db;
+    space->log = log;
     space->floor_bytes = floor_bytes;
     pthread_mutex_init(&space->lock, NULL);
     space_admits(space, 0);
@@ -57,8 +56,8 @@ uint64_t space_floor_bytes(struct space *space)
 {
     if (space->floor_bytes > 0)
         return space->floor_bytes;
-    struct db_sizes sizes = db_measure(space->db);
-    uint64_t unflushed = sizes.memory_bytes + budget_bytes(BUDGET_RECENT_KEYS);
+    struct db_sizes sizes = db_measure(log_db(space->log));
+    uint64_t unflushed = sizes.memory_bytes + recent_bytes(log_indexes(space->log).recent);
     return FIXED_BYTES + unflushed + sizes.tiered_bytes +
            smaller(unflushed + sizes.levelled_bytes, COMPACTION_BYTES);
 }

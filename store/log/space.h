@@ -3,12 +3,12 @@
  * erasures. Any thread. */
 #pragma once
 
-#include "store/log/db.h"
+#include "store/log/log.h"
 
 struct space;
 
 /* Borrows both. With a `floor_bytes` of 0, the floor follows the size of the store. */
-struct space *space_new(const char *folder, struct db *db, uint64_t floor_bytes);
+struct space *space_new(const char *folder, struct log *log, uint64_t floor_bytes);
 void space_free(struct space *space);
 
 /* False if the disk is below the floor. It counts `bytes` as about to be written, and asks the
