@@ -20,8 +20,10 @@
 #include "store/integrity/integrity.h"
 
 /* For jemalloc, which stands in for glibc's allocator: those heaps fragment, and creep upwards. A
- * thread of its own hands freed memory back to the kernel. */
-const char *malloc_conf = "background_thread:true,max_background_threads:1,dirty_decay_ms:2000";
+ * thread of its own hands freed memory back to the kernel. Each arena keeps some, so there are few.
+ */
+const char *malloc_conf =
+    "background_thread:true,max_background_threads:1,dirty_decay_ms:2000,narenas:2";
 
 /* Before any thread starts, so that all inherit the mask and only `sigwait` sees the signals. */
 static sigset_t prepare_to_serve(void)
