@@ -41,7 +41,7 @@ static void take_field(const struct wire_field *field, struct quipu_event *event
     }
 }
 
-bool quipu_event_next(struct span *response, struct quipu_event *event)
+__attribute__((flatten)) bool quipu_event_next(struct span *response, struct quipu_event *event)
 {
     struct span rest = *response;
     struct wire_field field;

@@ -12,7 +12,7 @@ static size_t integer_field_bytes(uint64_t value)
     return 1 + wire_varint_bytes(value);
 }
 
-void entry_write(struct buffer *output, const struct entry_parts *parts)
+__attribute__((flatten)) void entry_write(struct buffer *output, const struct entry_parts *parts)
 {
     uint64_t seconds = (uint64_t)parts->recorded_at.seconds;
     uint64_t nanos = (uint64_t)parts->recorded_at.nanos;
@@ -69,8 +69,7 @@ static inline bool take_tag(struct span *fields, enum event_field number, enum w
     return true;
 }
 
-__attribute__((always_inline)) static inline bool
-take_bytes(struct span *fields, enum event_field number, struct span *bytes)
+static bool take_bytes(struct span *fields, enum event_field number, struct span *bytes)
 {
     /* A field that is cut short stays, so that it does not pass for an absent one. */
     struct span rest = *fields;
@@ -94,7 +93,8 @@ static inline struct span take_repeated(struct span *fields, enum event_field nu
     return span_between(start, fields->data);
 }
 
-bool entry_read(struct span *entries, struct entry *entry)
+/* Flattened, as spans that pass through memory make it three times as slow. */
+__attribute__((flatten)) bool entry_read(struct span *entries, struct entry *entry)
 {
     if (!entry_skip(entries, entry))
         return false;
