@@ -1,7 +1,6 @@
 #include "tests/bench/driver/events.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/buffer.h"
 
@@ -71,14 +70,22 @@ void events_prepare(void)
     buffer_free(&json);
 }
 
+/* snprintf() would take a good part of what a driver does for a small append. */
+static void write_hex(char *text, uint64_t value)
+{
+    text[16] = '\0';
+    for (int i = 15; i >= 0; i--, value >>= 4)
+        text[i] = "0123456789abcdef"[value & 15];
+}
+
 void events_name_stream(uint64_t stream, char name[STREAM_NAME_BYTES])
 {
-    (void)snprintf(name, STREAM_NAME_BYTES, "order-%016" PRIx64, events_scatter(stream));
+    write_hex(stpcpy(name, "order-"), events_scatter(stream));
 }
 
 void events_name_subject(uint64_t subject, char name[SUBJECT_NAME_BYTES])
 {
-    (void)snprintf(name, SUBJECT_NAME_BYTES, "%016" PRIx64, events_scatter(subject));
+    write_hex(name, events_scatter(subject));
 }
 
 struct event events_get(uint64_t stream, uint64_t version)
