@@ -66,9 +66,9 @@ bool tracker_add(struct tracker *tracker, uint64_t position, struct term stream,
         return false;
     push(tracker,
          (struct tracked){
-             .position = position, .attempts = attempts, .follows_gap = tracker->ends_in_gap},
+             .position = position, .attempts = attempts, .follows_gap = !tracker->is_unbroken},
          lane, stream);
-    tracker->ends_in_gap = false;
+    tracker->is_unbroken = true;
     return true;
 }
 
@@ -98,7 +98,7 @@ void tracker_tidy(struct tracker *tracker)
         }
         in_gap = event->lane == NULL;
     }
-    tracker->ends_in_gap |= in_gap;
+    tracker->is_unbroken &= !in_gap;
     tracker->events.size = tracker->count * sizeof *kept;
     if (tracker->needs_sorting)
         qsort(tracker_begin(tracker), tracker->count, sizeof *kept, compare_positions);

@@ -70,7 +70,7 @@ struct tracker {
     struct lane *spare_lanes;
     struct arena arena;     /* of the lanes */
     int64_t next_resume_ms; /* or 0 */
-    bool ends_in_gap;
+    bool is_unbroken;       /* the group's next event would come straight after the last one here */
     bool needs_sorting;
     size_t last_found;
     uint64_t choices;
@@ -111,7 +111,7 @@ bool tracker_add(struct tracker *tracker, uint64_t position, struct term stream,
 /* Notes that the group's next event is not added. */
 static inline void tracker_pass(struct tracker *tracker)
 {
-    tracker->ends_in_gap = true;
+    tracker->is_unbroken = false;
 }
 
 /* Adds an event that was passed or removed before. Call `tracker_tidy` before and after a series.

@@ -145,6 +145,26 @@ def test_a_released_event_has_fresh_attempts_and_the_release_is_durable(store, g
     assert [each.stream for each in groups.describe().parked] == ["lane-2"]
 
 
+def test_a_release_after_a_restart_brings_no_acknowledged_event_back(store, groups, server):
+    fill(store, ["stuck-1"])
+    member = groups.join()
+    park_all(member, 1)
+    fill(store, ["stuck-1", "other-1"])
+    assert positions(member.work(1)) == [3]
+    server.kill()
+    server.start()
+
+    fill(store, ["other-1"])
+    member = groups.join()
+    assert positions(member.take()) == [4]
+    groups.release("stuck-1", skip=True)
+    assert positions(member.take()) == [2]
+    member.leave()
+    server.kill()
+    server.start()
+    assert positions(groups.join().drain()) == [2, 4]
+
+
 def test_a_bad_release_changes_nothing(store, groups):
     fill(store, lanes(1))
     park_all(groups.join(), 1)
