@@ -44,6 +44,11 @@ size_t budget_bytes(enum budget_use use)
     return (total_bytes - FIXED_BYTES) / ALL_SHARES * SHARES[use];
 }
 
+size_t budget_key_cache_bytes(void)
+{
+    return total_bytes / 8;
+}
+
 size_t budget_max_calls(void)
 {
     return smaller(total_bytes / CALL_BYTES, MAX_CALLS);

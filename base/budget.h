@@ -23,6 +23,9 @@ void budget_set(size_t bytes);
 size_t budget_total_bytes(void);
 size_t budget_bytes(enum budget_use use);
 
+/* The most that subjects' keys may take. It is on top of the shares, as many stores have none. */
+size_t budget_key_cache_bytes(void);
+
 /* How many calls may be open at once. */
 size_t budget_max_calls(void);
 

@@ -28,6 +28,26 @@ struct json_fault {
  * `fault`, unless that is NULL. */
 MUST_USE bool json_check(struct span text, int max_depth, struct json_fault *fault);
 
+enum {
+    JSON_OUTLINE_MEMBERS = 32
+};
+
+struct json_pair {
+    struct span key;
+    struct span value;
+};
+
+/* A document's value, and its first members if it is an object. */
+struct json_outline {
+    struct span value;
+    size_t count;
+    struct json_pair members[JSON_OUTLINE_MEMBERS];
+};
+
+/* As `json_check` to the full depth. It notes what it passes, which saves a second walk. */
+MUST_USE bool json_check_outlined(struct span text, struct json_outline *outline,
+                                  struct json_fault *fault);
+
 /* The value of a whole document: `text` without the space around it. */
 struct span json_trim(struct span text);
 

@@ -12,7 +12,7 @@ struct scanner {
     const char *reason;
 };
 
-static bool scan_value(struct scanner *scanner, int depth_left);
+static bool scan_value(struct scanner *scanner, int depth_left, struct json_outline *outline);
 
 static bool refuse(struct scanner *scanner, const char *reason)
 {
@@ -119,18 +119,21 @@ static bool scan_string(struct scanner *scanner)
     }
 }
 
-static bool scan_key(struct scanner *scanner)
+static bool scan_key(struct scanner *scanner, struct span *key)
 {
     skip_space(scanner);
+    const uint8_t *start = scanner->at;
     if (!take(scanner, '"'))
         return refuse(scanner, "expected a key in double quotes");
     if (!scan_string(scanner))
         return false;
+    *key = span_between(start, scanner->at);
     skip_space(scanner);
     return take(scanner, ':') || refuse(scanner, "expected ':'");
 }
 
-static bool scan_container(struct scanner *scanner, int depth_left)
+/* `outline` may be NULL. */
+static bool scan_container(struct scanner *scanner, int depth_left, struct json_outline *outline)
 {
     if (depth_left == 0)
         return refuse(scanner, "nested too deeply");
@@ -140,8 +143,16 @@ static bool scan_container(struct scanner *scanner, int depth_left)
     if (take(scanner, closer))
         return true;
     do {
-        if ((is_object && !scan_key(scanner)) || !scan_value(scanner, depth_left - 1))
+        struct span key = {0};
+        if (is_object && !scan_key(scanner, &key))
             return false;
+        skip_space(scanner);
+        const uint8_t *start = scanner->at;
+        if (!scan_value(scanner, depth_left - 1, NULL))
+            return false;
+        if (outline != NULL && is_object && outline->count < JSON_OUTLINE_MEMBERS)
+            outline->members[outline->count++] =
+                (struct json_pair){key, span_between(start, scanner->at)};
         skip_space(scanner);
     } while (take(scanner, ','));
     return take(scanner, closer) ||
@@ -156,26 +167,27 @@ static bool take_word(struct scanner *scanner, const char *word)
     return true;
 }
 
-static bool scan_value(struct scanner *scanner, int depth_left)
+static bool scan_value(struct scanner *scanner, int depth_left, struct json_outline *outline)
 {
-    skip_space(scanner);
     if (take(scanner, '"'))
         return scan_string(scanner);
     int byte = peek(scanner);
     if (byte == '{' || byte == '[')
-        return scan_container(scanner, depth_left);
+        return scan_container(scanner, depth_left, outline);
     if (byte == '-' || (byte >= '0' && byte <= '9'))
         return scan_number(scanner);
     return take_word(scanner, "true") || take_word(scanner, "false") ||
            take_word(scanner, "null") || refuse(scanner, "expected a value");
 }
 
-bool json_check(struct span text, int max_depth, struct json_fault *fault)
+static bool check(struct span text, int max_depth, struct json_outline *outline,
+                  struct json_fault *fault)
 {
     struct json_fault found = {0, "it is empty"};
     if (text.size > 0) {
         struct scanner scanner = {text.data, text.data + text.size, NULL};
-        if (scan_value(&scanner, max_depth)) {
+        skip_space(&scanner);
+        if (scan_value(&scanner, max_depth, outline)) {
             skip_space(&scanner);
             if (scanner.at == scanner.end)
                 return true;
@@ -186,4 +198,16 @@ bool json_check(struct span text, int max_depth, struct json_fault *fault)
     if (fault != NULL)
         *fault = found;
     return false;
+}
+
+bool json_check(struct span text, int max_depth, struct json_fault *fault)
+{
+    return check(text, max_depth, NULL, fault);
+}
+
+bool json_check_outlined(struct span text, struct json_outline *outline, struct json_fault *fault)
+{
+    outline->value = json_trim(text);
+    outline->count = 0;
+    return check(text, JSON_MAX_DEPTH, outline, fault);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void *present(void *memory)
 {
@@ -31,4 +32,17 @@ void *memory_resize(void *memory, size_t size)
 char *memory_copy_text(const char *text)
 {
     return present(strdup(text));
+}
+
+void *memory_new_table(size_t size)
+{
+    void *table = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    table = present(table == MAP_FAILED ? NULL : table);
+    madvise(table, size, MADV_HUGEPAGE);
+    return table;
+}
+
+void memory_free_table(void *table, size_t size)
+{
+    munmap(table, size);
 }

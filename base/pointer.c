@@ -134,39 +134,84 @@ static bool arrive(const struct search *search, struct span value, size_t depth,
 }
 
 static bool follow(const struct search *search, struct span value, size_t depth,
-                   struct trail *trail)
+                   struct trail *trail, const struct json_outline *outline);
+
+/* Follows those of `trail` that lead to a member, or to an element if it has no key. */
+static inline bool enter(const struct search *search, struct json_pair child, size_t index,
+                         size_t depth, const struct trail *trail)
+{
+    struct trail next;
+    next.count = 0;
+    for (size_t i = 0; i < trail->count; i++) {
+        const struct pointer_token *token = &search->pointers[trail->which[i]]->tokens[depth];
+        if (child.key.size > 0 ? json_string_equals(child.key, token->name)
+                               : token->is_wildcard || token->index == index)
+            next.which[next.count++] = trail->which[i];
+    }
+    return next.count == 0 || follow(search, child.value, depth + 1, &next, NULL);
+}
+
+static uint64_t initial_bit(uint8_t byte)
+{
+    return UINT64_C(1) << byte % 64;
+}
+
+/* A key whose first byte has no bit here is on no pointer's way. */
+static uint64_t initials_of(const struct search *search, size_t depth, const struct trail *trail)
+{
+    uint64_t initials = initial_bit('\\');
+    for (size_t i = 0; i < trail->count; i++) {
+        struct span name = search->pointers[trail->which[i]]->tokens[depth].name;
+        initials |= initial_bit(name.size > 0 ? name.data[0] : '"');
+    }
+    return initials;
+}
+
+/* `outline` is the value's, or NULL. */
+static bool follow(const struct search *search, struct span value, size_t depth,
+                   struct trail *trail, const struct json_outline *outline)
 {
     if (!arrive(search, value, depth, trail))
         return false;
     if (trail->count == 0)
         return true;
 
-    bool is_object = json_kind(value) == JSON_OBJECT;
     struct json_walk walk = json_walk(value);
-    struct span key;
-    struct span child;
-    for (size_t index = 0;
-         is_object ? json_next_member(&walk, &key, &child) : json_next_element(&walk, &child);
-         index++) {
-        struct trail next;
-        next.count = 0;
-        for (size_t i = 0; i < trail->count; i++) {
-            const struct pointer_token *token = &search->pointers[trail->which[i]]->tokens[depth];
-            if (is_object ? json_string_equals(key, token->name)
-                          : token->is_wildcard || token->index == index)
-                next.which[next.count++] = trail->which[i];
-        }
-        if (next.count > 0 && !follow(search, child, depth + 1, &next))
+    uint64_t initials = initials_of(search, depth, trail);
+    for (size_t i = 0; outline != NULL && i < outline->count; i++) {
+        struct json_pair member = outline->members[i];
+        if ((initials & initial_bit(member.key.data[1])) != 0 &&
+            !enter(search, member, i, depth, trail))
             return false;
+        walk.at = member.value.data + member.value.size;
     }
+    bool is_object = json_kind(value) == JSON_OBJECT;
+    struct json_pair child = {0};
+    for (size_t index = 0; is_object ? json_next_member(&walk, &child.key, &child.value)
+                                     : json_next_element(&walk, &child.value);
+         index++)
+        if (!enter(search, child, index, depth, trail))
+            return false;
     return true;
+}
+
+static bool find(const struct search *search, struct span root, size_t count,
+                 const struct json_outline *outline)
+{
+    struct trail trail;
+    for (trail.count = 0; trail.count < count; trail.count++)
+        trail.which[trail.count] = (uint16_t)trail.count;
+    return follow(search, root, 0, &trail, outline);
 }
 
 bool pointer_find(struct span root, const struct pointer *const *pointers, size_t count,
                   pointer_visit_fn *visit, void *context)
 {
-    struct trail trail;
-    for (trail.count = 0; trail.count < count; trail.count++)
-        trail.which[trail.count] = (uint16_t)trail.count;
-    return follow(&(struct search){pointers, visit, context}, root, 0, &trail);
+    return find(&(struct search){pointers, visit, context}, root, count, NULL);
+}
+
+bool pointer_find_outlined(const struct json_outline *root, const struct pointer *const *pointers,
+                           size_t count, pointer_visit_fn *visit, void *context)
+{
+    return find(&(struct search){pointers, visit, context}, root->value, count, root);
 }

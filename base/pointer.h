@@ -50,3 +50,7 @@ enum {
  * order of the pointers. False if `visit` ended it. */
 bool pointer_find(struct span root, const struct pointer *const *pointers, size_t count,
                   pointer_visit_fn *visit, void *context);
+
+/* The same, and quicker. */
+bool pointer_find_outlined(const struct json_outline *root, const struct pointer *const *pointers,
+                           size_t count, pointer_visit_fn *visit, void *context);

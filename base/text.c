@@ -30,8 +30,12 @@ const char *text_name_fault(struct span text, size_t max_bytes)
     if (text.size > max_bytes)
         return "is too long";
     for (size_t at = 0; at < text.size;) {
-        ucs4_t character = text.data[at];
-        int size = character < 0x80 ? 1 : u8_mbtoucr(&character, text.data + at, text.size - at);
+        if (text.data[at] >= ' ' && text.data[at] <= '~') {
+            at++;
+            continue;
+        }
+        ucs4_t character;
+        int size = u8_mbtoucr(&character, text.data + at, text.size - at);
         if (size < 0)
             return "is not valid UTF-8";
         if (text_is_control(character))

@@ -42,6 +42,15 @@ static inline struct span slot_subject(const struct slot *slot)
     return span_of(slot->subject, slot->subject_size);
 }
 
+/* With no key yet. */
+static inline struct slot slot_for(uint32_t number, enum slot_state state, struct span subject)
+{
+    struct slot slot = {.number = number, .state = state, .subject_size = (uint8_t)subject.size};
+    if (subject.size > 0)
+        memcpy(slot.subject, subject.data, subject.size);
+    return slot;
+}
+
 struct key_file {
     int descriptor;
     const struct secret *master; /* borrowed */

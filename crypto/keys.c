@@ -4,26 +4,19 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "base/buffer.h"
+#include "base/budget.h"
 #include "base/memory.h"
+#include "crypto/key_cache.h"
 #include "crypto/key_folder.h"
 #include "crypto/random.h"
 #include "crypto/subject_table.h"
-
-enum {
-    CACHED_SLOTS = 16384
-};
-
-struct secrets {
-    struct secret master;
-    struct slot cache[CACHED_SLOTS]; /* by number */
-};
 
 struct keys {
     /* It is held while a slot is read, so that no key can come back into the cache once erased. */
     pthread_mutex_t lock;
     struct key_file file;
-    struct secrets *secrets;
+    struct secret *master;
+    struct key_cache *cache;
     struct subject_table subjects;
     struct buffer states; /* an `enum slot_state` for each slot, the header included */
     uint64_t counts[SLOT_DAMAGED + 1];
@@ -48,29 +41,24 @@ static enum status note_slot(void *context, const struct slot *slot, struct erro
     enum slot_state before = state_of(keys, slot->number);
     if (slot->subject_size > 0 && before != SLOT_LIVE)
         subject_table_add(&keys->subjects, slot_subject(slot), slot->number);
+    key_cache_put(keys->cache, slot);
     keys->counts[before]--;
     keys->counts[slot->state]++;
     keys->states.data[slot->number] = (uint8_t)slot->state;
     return STATUS_OK;
 }
 
-static struct slot *cached(struct keys *keys, uint64_t number)
-{
-    return &keys->secrets->cache[number % CACHED_SLOTS];
-}
-
 static enum status store_slot(struct keys *keys, const struct slot *slot, struct error *error)
 {
     keys->needs_sync = true;
     TRY(key_file_write(&keys->file, slot, error));
-    *cached(keys, slot->number) = *slot;
     return note_slot(keys, slot, error);
 }
 
 static enum status load(struct keys *keys, const char *folder, const struct secret *outside,
                         const uint8_t store_id[KEY_ID_BYTES], struct error *error)
 {
-    TRY(key_folder_open(folder, outside, &keys->secrets->master, &keys->file, error));
+    TRY(key_folder_open(folder, outside, keys->master, &keys->file, error));
     if (memcmp(keys->file.store_id, store_id, KEY_ID_BYTES) != 0)
         return error_set(error, STATUS_DAMAGED, "the key file in %s is another store's", folder);
     return key_file_each(&keys->file, note_slot, keys, error);
@@ -83,7 +71,8 @@ enum status keys_open(const char *folder, const struct secret *outside,
     struct keys *keys = memory_new(1, sizeof *keys);
     pthread_mutex_init(&keys->lock, NULL);
     pthread_cond_init(&keys->given_back, NULL);
-    keys->secrets = secret_memory_new(sizeof *keys->secrets);
+    keys->master = secret_memory_new(sizeof *keys->master);
+    keys->cache = key_cache_new(budget_key_cache_bytes());
     subject_table_start(&keys->subjects);
     buffer_add_byte(&keys->states, SLOT_HEADER);
     /* The last process may have been killed with slots written and not synced. */
@@ -141,7 +130,8 @@ enum status keys_recover(struct keys *keys, uint64_t needed, struct error *error
 void keys_close(struct keys *keys)
 {
     key_file_close(&keys->file);
-    secret_memory_free(keys->secrets);
+    secret_memory_free(keys->master);
+    key_cache_free(keys->cache);
     subject_table_free(&keys->subjects);
     buffer_free(&keys->states);
     pthread_cond_destroy(&keys->given_back);
@@ -176,19 +166,22 @@ void keys_await_loans(struct keys *keys)
     pthread_mutex_unlock(&keys->lock);
 }
 
-/* Brings a live or erased slot into the cache. */
-static enum status fetch(struct keys *keys, uint64_t number, struct error *error)
+/* A live or erased slot. It is likely to be `subject`'s; see `key_cache_get`. */
+static enum status fetch(struct keys *keys, uint64_t number, struct span subject, struct slot *slot,
+                         struct error *error)
 {
     enum slot_state state = state_of(keys, number);
-    struct slot *slot = cached(keys, number);
     if (state != SLOT_LIVE && state != SLOT_ERASED)
         return missing(number, error);
-    if (slot->number != number || slot->state != state)
-        TRY(key_file_read(&keys->file, (uint32_t)number, slot, error));
-    if (slot->state == state)
+    if (key_cache_get(keys->cache, (uint32_t)number, subject, slot))
         return STATUS_OK;
-    secret_wipe(slot, sizeof *slot);
-    return missing(number, error);
+    TRY(key_file_read(&keys->file, (uint32_t)number, slot, error));
+    if (slot->state != state) {
+        secret_wipe(slot, sizeof *slot);
+        return missing(number, error);
+    }
+    key_cache_put(keys->cache, slot);
+    return STATUS_OK;
 }
 
 static enum status find(struct keys *keys, struct span subject, struct slot *slot,
@@ -196,22 +189,12 @@ static enum status find(struct keys *keys, struct span subject, struct slot *slo
 {
     struct subject_probe probe = subject_table_probe(&keys->subjects, subject);
     for (uint32_t number; (number = subject_table_next(&keys->subjects, &probe)) != 0;) {
-        TRY(fetch(keys, number, error));
-        if (span_equals(slot_subject(cached(keys, number)), subject)) {
-            *slot = *cached(keys, number);
+        TRY(fetch(keys, number, subject, slot, error));
+        if (span_equals(slot_subject(slot), subject))
             return STATUS_OK;
-        }
     }
-    *slot = (struct slot){0};
+    secret_wipe(slot, sizeof *slot);
     return STATUS_OK;
-}
-
-static struct slot slot_for(uint64_t number, enum slot_state state, struct span subject)
-{
-    struct slot slot = {
-        .number = (uint32_t)number, .state = state, .subject_size = (uint8_t)subject.size};
-    memcpy(slot.subject, subject.data, subject.size);
-    return slot;
 }
 
 enum status keys_find(struct keys *keys, struct span subject, struct slot *slot,
@@ -229,7 +212,7 @@ enum status keys_obtain(struct keys *keys, struct span subject, struct slot *slo
     pthread_mutex_lock(&keys->lock);
     enum status status = find(keys, subject, slot, error);
     if (status == STATUS_OK && slot->number == 0) {
-        *slot = slot_for(keys->states.size, SLOT_LIVE, subject);
+        *slot = slot_for((uint32_t)keys->states.size, SLOT_LIVE, subject);
         _Static_assert(offsetof(struct slot, key) == offsetof(struct slot, id) + KEY_ID_BYTES,
                        "one draw fills both");
         random_fill((uint8_t *)slot + offsetof(struct slot, id), KEY_ID_BYTES + SECRET_BYTES);
@@ -239,12 +222,11 @@ enum status keys_obtain(struct keys *keys, struct span subject, struct slot *slo
     return status;
 }
 
-enum status keys_get(struct keys *keys, uint64_t number, struct slot *slot, struct error *error)
+enum status keys_get(struct keys *keys, uint64_t number, struct span subject, struct slot *slot,
+                     struct error *error)
 {
     pthread_mutex_lock(&keys->lock);
-    enum status status = fetch(keys, number, error);
-    if (status == STATUS_OK)
-        *slot = *cached(keys, number);
+    enum status status = fetch(keys, number, subject, slot, error);
     pthread_mutex_unlock(&keys->lock);
     return status;
 }
@@ -281,11 +263,13 @@ static enum status destroy(struct keys *keys, uint64_t number, struct span subje
     if (number == 0 || number > UINT32_MAX || subject.size > SUBJECT_MAX_BYTES)
         return missing(number, error);
     if (state_of(keys, number) == SLOT_LIVE) {
-        TRY(fetch(keys, number, error));
-        if (!span_equals(slot_subject(cached(keys, number)), subject))
+        struct slot live;
+        TRY(fetch(keys, number, subject, &live, error));
+        secret_wipe(&live.key, sizeof live.key);
+        if (subject.size == 0 || !span_equals(slot_subject(&live), subject))
             return missing(number, error);
     }
-    struct slot tombstone = slot_for(number, SLOT_ERASED, subject);
+    struct slot tombstone = slot_for((uint32_t)number, SLOT_ERASED, subject);
     return store_slot(keys, &tombstone, error);
 }
 

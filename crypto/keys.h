@@ -1,5 +1,5 @@
 /* The subjects' keys. The key file is the truth. Memory holds a table from subjects to slots, some
- * 17 to 33 bytes for each, and a cache of a fixed number of keys. Any thread; these may block. */
+ * 17 to 33 bytes for each, and a bounded cache of keys. Any thread; these may block. */
 #pragma once
 
 #include "crypto/key_file.h"
@@ -41,9 +41,10 @@ MUST_USE enum status keys_find(struct keys *keys, struct span subject, struct sl
 MUST_USE enum status keys_obtain(struct keys *keys, struct span subject, struct slot *slot,
                                  struct error *error);
 
-/* The slot with that number, live or erased. Anything else is STATUS_DAMAGED. */
-MUST_USE enum status keys_get(struct keys *keys, uint64_t number, struct slot *slot,
-                              struct error *error);
+/* The slot with that number, live or erased. Anything else is STATUS_DAMAGED. `subject` is whose
+ * it should be, which the caller checks. If that is empty, so may the slot's be. */
+MUST_USE enum status keys_get(struct keys *keys, uint64_t number, struct span subject,
+                              struct slot *slot, struct error *error);
 
 /* Reads the slot from the file, whatever the cache has, and fails unless it is as it should be. The
  * key is left out. */

@@ -1,7 +1,5 @@
 #include "crypto/subject_table.h"
 
-#include <stdlib.h>
-
 #include "base/memory.h"
 #include "crypto/random.h"
 
@@ -16,14 +14,15 @@ struct subject_entry {
 
 void subject_table_start(struct subject_table *table)
 {
-    *table = (struct subject_table){.entries = memory_new(FIRST_CAPACITY, sizeof *table->entries),
-                                    .capacity = FIRST_CAPACITY};
+    *table =
+        (struct subject_table){.entries = memory_new_table(FIRST_CAPACITY * sizeof *table->entries),
+                               .capacity = FIRST_CAPACITY};
     random_fill(table->key, sizeof table->key);
 }
 
 void subject_table_free(struct subject_table *table)
 {
-    free(table->entries);
+    memory_free_table(table->entries, table->capacity * sizeof *table->entries);
 }
 
 static struct subject_entry *entry_at(const struct subject_table *table, size_t at)
@@ -43,11 +42,11 @@ static void grow(struct subject_table *table)
 {
     struct subject_table old = *table;
     table->capacity *= 2;
-    table->entries = memory_new(table->capacity, sizeof *table->entries);
+    table->entries = memory_new_table(table->capacity * sizeof *table->entries);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].slot != 0)
             insert(table, old.entries[i]);
-    free(old.entries);
+    subject_table_free(&old);
 }
 
 void subject_table_add(struct subject_table *table, struct span subject, uint32_t slot)

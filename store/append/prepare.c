@@ -76,11 +76,12 @@ static enum status check_times(const Quipu__V1__NewEvent *event, struct error *e
     return STATUS_OK;
 }
 
-static enum status check_data(const Quipu__V1__NewEvent *event, struct error *error)
+static enum status check_data(const Quipu__V1__NewEvent *event, struct json_outline *outline,
+                              struct error *error)
 {
     struct json_fault fault;
     if (!event_is_json(event) || marks_erase_payload(event) ||
-        json_check(message_span(event->data), JSON_MAX_DEPTH, &fault))
+        json_check_outlined(message_span(event->data), outline, &fault))
         return STATUS_OK;
     return error_invalid(error, "data", "is not valid JSON at byte %zu: %s", fault.offset,
                          fault.reason);
@@ -91,7 +92,8 @@ static size_t max_event_bytes(const Quipu__V1__NewEvent *event)
     return EVENT_MAX_BYTES + (event->recorded_at != NULL ? IMPORT_ALLOWANCE_BYTES : 0);
 }
 
-static enum status check_event(const Quipu__V1__NewEvent *event, struct error *error)
+static enum status check_event(const Quipu__V1__NewEvent *event, struct json_outline *outline,
+                               struct error *error)
 {
     /* Without these lists, the rest of an event is a few names, which are checked below. */
     bool is_surely_small = event->data.len < EVENT_MAX_BYTES / 2 &&
@@ -107,7 +109,7 @@ static enum status check_event(const Quipu__V1__NewEvent *event, struct error *e
     TRY(check_tags(event, error));
     TRY(sort_metadata(event, error));
     TRY(check_times(event, error));
-    return check_data(event, error);
+    return check_data(event, outline, error);
 }
 
 /* By hand, as protobuf-c takes longer over this than the JSON check does. Borrows the payload. */
@@ -132,8 +134,8 @@ static void encode_event(const Quipu__V1__NewEvent *event, struct buffer *body, 
     for (size_t i = 0; i < event->n_metadata; i++)
         message_pack_field(EVENT_METADATA, event->metadata[i], body);
 
-    *draft = (struct draft){.body = arena_copy(arena, buffer_span(body)),
-                            .data = message_span(event->data)};
+    draft->body = arena_copy(arena, buffer_span(body));
+    draft->data = message_span(event->data);
     if (event->recorded_at != NULL) {
         draft->has_recorded_at = true;
         draft->recorded_at = instant_of(event->recorded_at);
@@ -172,19 +174,19 @@ static enum status prepare_event(struct preparer *preparer, struct span stream,
                                  const Quipu__V1__NewEvent *event, struct draft *draft,
                                  struct error *error)
 {
-    TRY(check_event(event, error));
+    struct json_outline outline;
+    TRY(check_event(event, &outline, error));
     struct rules rules = rules_of_type(schema_rules(preparer->schema), span_text(event->type));
     if (event->n_personal + event->n_erased == 0 && !rules_have_policy(rules)) {
         encode_event(event, &preparer->body, preparer->arena, draft);
         return check_upcasts(preparer, rules, event, NULL, error);
     }
     if (preparer->sealer == NULL)
-        preparer->sealer = sealer_new(preparer->store->keys);
+        preparer->sealer = sealer_new(preparer->store->keys, preparer->arena);
     struct sealed_event sealed;
-    TRY(sealer_seal(preparer->sealer, rules, stream, event, &sealed, error));
+    TRY(sealer_seal(preparer->sealer, rules, stream, &(struct checked_event){event, &outline},
+                    draft, &sealed, error));
     encode_event(&sealed.event, &preparer->body, preparer->arena, draft);
-    draft->data = arena_copy(preparer->arena, draft->data);
-    draft->sealed = arena_copy(preparer->arena, sealed.parts);
     return check_upcasts(preparer, rules, event, sealed.marking, error);
 }
 
@@ -208,11 +210,14 @@ static enum status prepare_stream(struct preparer *preparer, const Quipu__V1__St
                              "any_version to true");
 
     stream->draft_count = request->n_events;
-    stream->drafts = arena_allocate(preparer->arena, request->n_events * sizeof *stream->drafts);
-    for (size_t i = 0; i < request->n_events; i++)
+    stream->drafts = arena_new(preparer->arena, request->n_events, sizeof *stream->drafts);
+    enum status status = STATUS_OK;
+    for (size_t i = 0; status == STATUS_OK && i < request->n_events; i++)
         if (prepare_event(preparer, stream->name, request->events[i], &stream->drafts[i], error))
-            return error_within(error, "events[%zu]", i);
-    return STATUS_OK;
+            status = error_within(error, "events[%zu]", i);
+    if (preparer->sealer != NULL)
+        sealer_end_stream(preparer->sealer);
+    return status;
 }
 
 static enum status check_streams_differ(const struct append *append, struct error *error)
@@ -309,7 +314,7 @@ enum status prepare_own(struct store *store, const char *stream, Quipu__V1__NewE
         .name = span_text(stream),
         .term = term_of(log_term_key(store->log), TERM_STREAM, span_text(stream)),
         .any_version = true,
-        .drafts = arena_allocate(arena, sizeof(struct draft)),
+        .drafts = arena_new(arena, 1, sizeof(struct draft)),
         .draft_count = 1,
     };
     struct buffer body = {0};

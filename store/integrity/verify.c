@@ -94,7 +94,7 @@ static enum status check_sealed(struct verifying *verifying, const struct entry 
     if (!stream_is_own(entry->stream)) {
         const struct opened *opened;
         if (verifying->unsealer == NULL)
-            verifying->unsealer = unsealer_new(keys, (struct audience){0});
+            verifying->unsealer = unsealer_new(verifying->store->log, keys, (struct audience){0});
         return unsealer_open(verifying->unsealer, entry, &opened, error);
     }
     struct span sealed = entry->sealed;

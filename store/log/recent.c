@@ -210,6 +210,10 @@ static int compare_lists(const void *left, const void *right)
 {
     const struct list *one = left;
     const struct list *other = right;
+    uint64_t start = big_endian_get(one->term.bytes);
+    uint64_t other_start = big_endian_get(other->term.bytes);
+    if (start != other_start)
+        return start < other_start ? -1 : 1;
     return memcmp(&one->term, &other->term, sizeof one->term);
 }
 

@@ -155,7 +155,7 @@ static enum status record_destroyed(struct store *store, uint64_t slot, struct a
                                     struct error *error)
 {
     struct slot tombstone;
-    TRY(keys_get(store->keys, slot, &tombstone, error));
+    TRY(keys_check(store->keys, slot, &tombstone, error));
     arena_reset(arena);
     Quipu__V1__Erasure erasure = QUIPU__V1__ERASURE__INIT;
     erasure.subject = arena_text(arena, slot_subject(&tombstone));

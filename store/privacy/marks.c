@@ -85,7 +85,7 @@ static bool on_found(void *context, size_t which, enum pointer_outcome outcome, 
            STATUS_OK;
 }
 
-static enum status find_in_payload(struct finding *finding)
+static enum status find_in_payload(struct finding *finding, const struct json_outline *outline)
 {
     struct span data = message_span(finding->event->data);
     const struct pointer *pointers[POINTER_FIND_MAX];
@@ -101,7 +101,7 @@ static enum status find_in_payload(struct finding *finding)
         }
     }
     if (count == 0 || data.size == 0 ||
-        pointer_find(json_trim(data), pointers, count, on_found, finding))
+        pointer_find_outlined(outline, pointers, count, on_found, finding))
         return STATUS_OK;
     return finding->error->status;
 }
@@ -266,8 +266,9 @@ static enum status check_values(struct finding *finding)
 }
 
 enum status marks_find(struct marking *marking, struct rules rules, struct span stream,
-                       const Quipu__V1__NewEvent *event, struct error *error)
+                       const struct checked_event *checked, struct error *error)
 {
+    const Quipu__V1__NewEvent *event = checked->event;
     arena_reset(&marking->arena);
     marking->marks.size = marking->targets.size = marking->values.size = 0;
     TRY(marks_gather(marking, rules, event, error));
@@ -279,7 +280,7 @@ enum status marks_find(struct marking *marking, struct rules rules, struct span 
     finding.targets = BUFFER_ITEMS(&marking->targets, struct target);
     finding.target_count = BUFFER_COUNT(&marking->targets, struct target);
     finding.error = error;
-    TRY(find_in_payload(&finding));
+    TRY(find_in_payload(&finding, checked->outline));
     find_in_metadata(&finding);
     TRY(check_marks(&finding, stream));
     TRY(drop_overlaps(&finding));

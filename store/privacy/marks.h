@@ -48,9 +48,14 @@ struct marking {
     struct buffer scratch;
 };
 
-/* `event` has been checked, and `rules` are its type's. Replaces what `marking` held. */
+struct checked_event {
+    const Quipu__V1__NewEvent *event;
+    const struct json_outline *outline; /* of its payload, if that is JSON */
+};
+
+/* `rules` are the event's type's. Replaces what `marking` held. */
 MUST_USE enum status marks_find(struct marking *marking, struct rules rules, struct span stream,
-                                const Quipu__V1__NewEvent *event, struct error *error);
+                                const struct checked_event *checked, struct error *error);
 
 void marking_free(struct marking *marking);
 

@@ -3,21 +3,24 @@
 #pragma once
 
 #include "crypto/keys.h"
+#include "store/log/submission.h"
 #include "store/privacy/marks.h"
 
 struct sealer;
 
-struct sealer *sealer_new(struct keys *keys);
+/* Payloads and sealed parts go into `arena`. */
+struct sealer *sealer_new(struct keys *keys, struct arena *arena);
 void sealer_free(struct sealer *sealer);
 
 struct sealed_event {
     Quipu__V1__NewEvent event; /* as it is stored */
-    struct span parts;
     const struct marking *marking;
 };
 
-/* `event` has been checked, and `rules` are its type's. `sealed` lasts until the next call. Makes
- * keys for new subjects. */
+/* `rules` are the event's type's. `sealed` lasts until the next call. Makes keys for new subjects.
+ * A stream's drafts come in their order, from one array. Those that need sealed parts have them
+ * after `sealer_end_stream`, which must follow whether this fails or not. */
 MUST_USE enum status sealer_seal(struct sealer *sealer, struct rules rules, struct span stream,
-                                 const Quipu__V1__NewEvent *event, struct sealed_event *sealed,
-                                 struct error *error);
+                                 const struct checked_event *checked, struct draft *draft,
+                                 struct sealed_event *sealed, struct error *error);
+void sealer_end_stream(struct sealer *sealer);

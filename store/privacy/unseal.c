@@ -1,16 +1,17 @@
 #include "store/privacy/unseal.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "store/privacy/memo.h"
+#include "store/privacy/opener.h"
 
 struct unsealer {
     struct keys *keys;
     unsigned loan;
     struct audience audience;
     struct slot key; /* the last one used */
+    struct opener opener;
 
     /* While one stream is loaded: for the first subject in it. */
     struct stream_cache *cache;
@@ -20,14 +21,14 @@ struct unsealer {
     struct opened opened;
     struct buffer parts;
     struct buffer holes;
-    struct buffer plain;
-    struct buffer context;
+    struct buffer plain; /* the values of the entry at hand */
     struct buffer data;
 };
 
-struct unsealer *unsealer_new(struct keys *keys, struct audience audience)
+struct unsealer *unsealer_new(struct log *log, struct keys *keys, struct audience audience)
 {
     struct unsealer *unsealer = memory_new(1, sizeof *unsealer);
+    unsealer->opener.log = log;
     unsealer->keys = keys;
     unsealer->loan = keys_borrow(keys);
     unsealer->audience = audience;
@@ -54,17 +55,9 @@ void unsealer_free(struct unsealer *unsealer)
     buffer_free(&unsealer->parts);
     buffer_free(&unsealer->holes);
     buffer_free(&unsealer->plain);
-    buffer_free(&unsealer->context);
+    opener_free(&unsealer->opener);
     buffer_free(&unsealer->data);
     free(unsealer);
-}
-
-static enum status damaged(const struct entry *entry, struct error *error)
-{
-    return error_set(error, STATUS_DAMAGED,
-                     "the sealed values at position %" PRIu64 " are damaged, or their key is not "
-                     "in the key file",
-                     entry->position);
 }
 
 static enum status decide_fate(struct unsealer *unsealer, const struct entry *entry,
@@ -78,9 +71,9 @@ static enum status decide_fate(struct unsealer *unsealer, const struct entry *en
         return STATUS_OK;
     }
     if (unsealer->key.number != part->slot)
-        TRY(keys_get(unsealer->keys, part->slot, &unsealer->key, error));
+        TRY(keys_get(unsealer->keys, part->slot, part->subject, &unsealer->key, error));
     if (!span_equals(slot_subject(&unsealer->key), part->subject))
-        return damaged(entry, error);
+        return sealed_damaged(entry, error);
     if (unsealer->key.state == SLOT_LIVE)
         *fate = FATE_SHOWN;
     return STATUS_OK;
@@ -93,17 +86,14 @@ static enum status open_box(struct unsealer *unsealer, const struct entry *entry
     struct memo *memo = &unsealer->memo;
     if (unsealer->cache != NULL && memo->slot == 0)
         memo_open(memo, unsealer->cache, unsealer->stream, &unsealer->key);
-    uint8_t *room = buffer_extend(&unsealer->plain, part->box.size);
-    if (has_key_of_memo(unsealer) && memo_find(memo, entry->position, plain))
-        return STATUS_OK;
-
-    struct span context =
-        box_context(&unsealer->context, &unsealer->key, entry->stream, part->front);
-    if (!secret_open(&unsealer->key.key, context, part->box, room))
-        return damaged(entry, error);
-    *plain = span_of(room, part->box.size - BOX_OVERHEAD_BYTES);
-    if (has_key_of_memo(unsealer))
-        memo_add(memo, entry->position, *plain);
+    if (!has_key_of_memo(unsealer) || !memo_find(memo, entry->position, plain)) {
+        TRY(opener_open(&unsealer->opener, &unsealer->key, entry, part, plain, error));
+        if (has_key_of_memo(unsealer))
+            memo_add(memo, entry->position, *plain);
+    }
+    size_t start = unsealer->plain.size;
+    buffer_add(&unsealer->plain, *plain);
+    *plain = span_from(buffer_span(&unsealer->plain), start);
     return STATUS_OK;
 }
 
@@ -121,13 +111,13 @@ static enum status open_part(struct unsealer *unsealer, const struct entry *entr
     for (struct span holes = part->holes; holes.size > 0;) {
         uint64_t number;
         if (!wire_read_varint(&holes, &number))
-            return damaged(entry, error);
+            return sealed_damaged(entry, error);
         hole.kind = (enum hole_kind)(number & ((1 << HOLE_KIND_BITS) - 1));
         hole.place = number >> HOLE_KIND_BITS;
         hole.value = hole.kind == HOLE_VALUE ? JSON_NULL_TEXT : (struct span){0};
         if (hole.kind > HOLE_METADATA ||
             (hole.fate == FATE_SHOWN && !wire_read_bytes(&plain, &hole.value)))
-            return damaged(entry, error);
+            return sealed_damaged(entry, error);
         *BUFFER_PUSH(&unsealer->holes, struct hole) = hole;
     }
     return STATUS_OK;
@@ -154,7 +144,7 @@ static enum status fill_payload(struct unsealer *unsealer, const struct entry *e
         struct span stored = hole->kind == HOLE_VALUE ? JSON_NULL_TEXT : (struct span){0};
         if (hole->place < copied || hole->place > entry->data.size ||
             !span_starts_with(span_from(entry->data, hole->place), stored))
-            return damaged(entry, error);
+            return sealed_damaged(entry, error);
         buffer_add(data, span_of(span_from(entry->data, copied).data, hole->place - copied));
         buffer_add(data, hole->value);
         hole->value.data = data->data + data->size - hole->value.size;
@@ -168,11 +158,12 @@ enum status unsealer_open(struct unsealer *unsealer, const struct entry *entry,
                           const struct opened **opened, struct error *error)
 {
     unsealer->parts.size = unsealer->holes.size = unsealer->plain.size = 0;
+    /* A guest has one part, so no values move once a hole points to them. */
     buffer_reserve(&unsealer->plain, entry->sealed.size);
     for (struct span sealed = entry->sealed; sealed.size > 0;) {
         struct sealed_part part;
         if (!sealed_next(&sealed, &part))
-            return damaged(entry, error);
+            return sealed_damaged(entry, error);
         TRY(open_part(unsealer, entry, &part, error));
     }
 
@@ -180,7 +171,7 @@ enum status unsealer_open(struct unsealer *unsealer, const struct entry *entry,
     struct hole *holes = BUFFER_ITEMS(&unsealer->holes, struct hole);
     size_t hole_count = BUFFER_COUNT(&unsealer->holes, struct hole);
     if (hole_count == 0)
-        return damaged(entry, error);
+        return sealed_damaged(entry, error);
     if (part_count > 1)
         qsort(holes, hole_count, sizeof *holes, compare_holes);
     TRY(fill_payload(unsealer, entry, holes, hole_count, error));

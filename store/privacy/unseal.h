@@ -4,7 +4,7 @@
 #pragma once
 
 #include "crypto/keys.h"
-#include "store/log/stream_cache.h"
+#include "store/log/log.h"
 #include "store/privacy/holes.h"
 
 /* Whose values a reader gets. A zeroed one gets everyone's. */
@@ -43,7 +43,7 @@ struct opened {
 
 struct unsealer;
 
-struct unsealer *unsealer_new(struct keys *keys, struct audience audience);
+struct unsealer *unsealer_new(struct log *log, struct keys *keys, struct audience audience);
 
 /* Says that it will get the events of that one stream, in order, and had better remember them. */
 void unsealer_expect_stream(struct unsealer *unsealer, struct stream_cache *cache,

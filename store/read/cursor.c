@@ -66,7 +66,7 @@ static void start_unsealing(struct cursor *cursor)
     struct audience audience = caller_has(cursor->caller, RIGHT_UNSEAL)
                                    ? cursor->shape.audience
                                    : (struct audience){.withhold = true};
-    cursor->unsealer = unsealer_new(cursor->store->keys, audience);
+    cursor->unsealer = unsealer_new(scan->log, cursor->store->keys, audience);
     if (scan->prefix != NULL || scan->is_gathering)
         unsealer_expect_stream(cursor->unsealer, log_stream_cache(scan->log),
                                query_stream(scan->query)->term);

@@ -17,7 +17,7 @@ static enum status derive_key(struct span slots, const struct body_key *name, st
     struct slot slot = {0};
     enum status status = STATUS_OK;
     for (uint64_t number; status == STATUS_OK && wire_read_varint(&slots, &number);) {
-        status = keys_get(keys, number, &slot, error);
+        status = keys_get(keys, number, (struct span){0}, &slot, error);
         if (status == STATUS_OK && slot.state != SLOT_LIVE)
             status = error_set(error, STATUS_SUBJECT_ERASED, "a subject is erased");
         hash_chain(key->bytes, key->bytes, span_of(&slot.key, sizeof slot.key));

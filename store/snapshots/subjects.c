@@ -92,7 +92,7 @@ static enum status add_events(struct search *search, struct scan *scan, struct e
 static enum status note_erasure(struct search *search, uint64_t slot, struct error *error)
 {
     struct slot tombstone;
-    TRY(keys_get(search->store->keys, slot, &tombstone, error));
+    TRY(keys_check(search->store->keys, slot, &tombstone, error));
     struct arena arena = {0};
     Quipu__V1__Erasure *erasure;
     enum status status =

@@ -51,8 +51,8 @@ static void check_fields(struct span message)
 /* The values that the entry's boxes give, or no data if it is refused. */
 static struct span open_values(const struct entry *entry, bool withhold, struct arena *arena)
 {
-    struct unsealer *unsealer =
-        unsealer_new(fixture_store()->keys, (struct audience){.withhold = withhold});
+    struct unsealer *unsealer = unsealer_new(fixture_store()->log, fixture_store()->keys,
+                                             (struct audience){.withhold = withhold});
     const struct opened *opened;
     struct span values = {0};
     if (!is_refused(unsealer_open(unsealer, entry, &opened, &error))) {

@@ -40,7 +40,8 @@ static Quipu__V1__Event *decode_event(struct span bytes, struct arena *arena)
 
 static Quipu__V1__Event *read_back(const struct entry *entry, bool withhold, struct arena *arena)
 {
-    struct unsealer *unsealer = unsealer_new(store->keys, (struct audience){.withhold = withhold});
+    struct unsealer *unsealer =
+        unsealer_new(store->log, store->keys, (struct audience){.withhold = withhold});
     const struct opened *opened = NULL;
     if (entry->sealed.size > 0)
         CHECK_OK(unsealer_open(unsealer, entry, &opened, &error));

@@ -69,7 +69,7 @@ TEST(a_gap_is_missing_if_it_is_needed_and_is_never_used_again)
     assert_ok(keys_destroy(keys, 2, span_text("p-2"), &error));
     assert_int_equal(keys_recover(keys, 1, &error), STATUS_DAMAGED);
     assert_ok(keys_recover(keys, 0, &error));
-    assert_int_equal(keys_get(keys, 1, &slot, &error), STATUS_DAMAGED);
+    assert_int_equal(keys_get(keys, 1, (struct span){0}, &slot, &error), STATUS_DAMAGED);
     assert_false(keys_is_erased(keys, 1));
     assert_int_equal(obtain(keys, 1).number, 3);
     keys_close(keys);
