@@ -59,17 +59,17 @@ void key_cache_put(struct key_cache *cache, const struct slot *slot)
     mask(cache, slot->id, &slot->key, &cached->masked);
 }
 
-bool key_cache_get(const struct key_cache *cache, uint32_t number, struct span subject,
+bool key_cache_get(const struct key_cache *cache, uint64_t number, struct span subject,
                    struct slot *slot)
 {
     const struct cached_key *cached = &cache->keys[number % cache->capacity];
     __builtin_prefetch(cached);
     uint8_t hash[SHORT_HASH_BYTES];
     hash_short(hash, cache->subject_key, subject);
-    if (cached->number != number ||
+    if (cached->number != number || (cached->state != SLOT_LIVE && cached->state != SLOT_ERASED) ||
         (subject.size > 0 && memcmp(hash, cached->subject_hash, sizeof cached->subject_hash) != 0))
         return false;
-    *slot = slot_for(number, cached->state, subject);
+    *slot = slot_for(cached->number, cached->state, subject);
     memcpy(slot->id, cached->id, KEY_ID_BYTES);
     mask(cache, cached->id, &cached->masked, &slot->key);
     return true;

@@ -14,7 +14,7 @@ void key_cache_free(struct key_cache *cache);
 /* Takes the place of whatever it had for the slot. */
 void key_cache_put(struct key_cache *cache, const struct slot *slot);
 
-/* Fills `slot`, if it has that number and that is `subject`'s. An empty one stands for anyone, and
- * is left empty. */
-bool key_cache_get(const struct key_cache *cache, uint32_t number, struct span subject,
+/* Fills `slot`, if it has that number, live or erased, and that is `subject`'s. An empty subject
+ * stands for anyone, and is left empty. */
+bool key_cache_get(const struct key_cache *cache, uint64_t number, struct span subject,
                    struct slot *slot);

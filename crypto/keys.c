@@ -170,11 +170,11 @@ void keys_await_loans(struct keys *keys)
 static enum status fetch(struct keys *keys, uint64_t number, struct span subject, struct slot *slot,
                          struct error *error)
 {
+    if (key_cache_get(keys->cache, number, subject, slot))
+        return STATUS_OK;
     enum slot_state state = state_of(keys, number);
     if (state != SLOT_LIVE && state != SLOT_ERASED)
         return missing(number, error);
-    if (key_cache_get(keys->cache, (uint32_t)number, subject, slot))
-        return STATUS_OK;
     TRY(key_file_read(&keys->file, (uint32_t)number, slot, error));
     if (slot->state != state) {
         secret_wipe(slot, sizeof *slot);

@@ -48,6 +48,12 @@ struct table {
     size_t record_bytes;
 };
 
+/* A list's place in RocksDB's order, near enough. */
+struct place {
+    uint64_t term_start;
+    const struct list *list;
+};
+
 struct recent {
     pthread_mutex_t lock; /* for changes, and for other threads' look-ups */
     struct table filling;
@@ -55,7 +61,7 @@ struct recent {
     uint64_t stored;
 
     uint64_t passing_end; /* the last position of that table; `stored` if it is empty */
-    struct buffer order;  /* copies of its lists, sorted */
+    struct buffer order;  /* struct place, for its lists */
     size_t next_list;     /* the first key that is yet to be passed on: in `order` */
     size_t next_item;     /* and in that list */
     size_t passed_work;
@@ -206,15 +212,21 @@ uint64_t recent_visit(struct recent *recent, index_put_fn *visit, void *context)
 
 /* Passing on */
 
-static int compare_lists(const void *left, const void *right)
+/* A radix sort, as qsort() would hold appends up for milliseconds. `spare` is as large. */
+static void sort_places(struct place *places, struct place *spare, size_t count)
 {
-    const struct list *one = left;
-    const struct list *other = right;
-    uint64_t start = big_endian_get(one->term.bytes);
-    uint64_t other_start = big_endian_get(other->term.bytes);
-    if (start != other_start)
-        return start < other_start ? -1 : 1;
-    return memcmp(&one->term, &other->term, sizeof one->term);
+    for (int shift = 0; shift < 64; shift += 8) {
+        size_t starts[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(uint8_t)(places[i].term_start >> shift) + 1]++;
+        for (size_t i = 0; i < UINT8_MAX; i++)
+            starts[i + 1] += starts[i];
+        for (size_t i = 0; i < count; i++)
+            spare[starts[(uint8_t)(places[i].term_start >> shift)]++] = places[i];
+        struct place *sorted = spare;
+        spare = places;
+        places = sorted;
+    }
 }
 
 /* From 0, to 1 for a full one. */
@@ -228,20 +240,37 @@ static double fullness(const struct table *table)
 static void begin_passing(struct recent *recent, uint64_t position)
 {
     pthread_mutex_lock(&recent->lock);
+    struct table emptied = recent->passing;
     recent->passing = recent->filling;
-    recent->filling = (struct table){0};
+    recent->filling = emptied;
     pthread_mutex_unlock(&recent->lock);
     recent->passing_end = position;
     size_t count = list_count(&recent->passing);
-    buffer_add(&recent->order, buffer_span(&recent->passing.lists));
-    if (count > 0)
-        qsort(recent->order.data, count, sizeof(struct list), compare_lists);
+    struct place *places = (void *)buffer_reserve(&recent->order, 2 * count * sizeof *places);
+    for (size_t i = 0; i < count; i++) {
+        const struct list *list = &lists_of(&recent->passing)[i];
+        places[i] = (struct place){big_endian_get(list->term.bytes), list};
+    }
+    sort_places(places, places + count, count);
+}
+
+/* In sorted order the lists lie all over memory, so each step towards a value is asked for early.
+ */
+static void prefetch_ahead(const struct recent *recent)
+{
+    const struct place *next = BUFFER_ITEMS(&recent->order, struct place) + recent->next_list;
+    if (recent->next_list + 6 >= list_count(&recent->passing))
+        return;
+    __builtin_prefetch(next[6].list);
+    __builtin_prefetch(next[4].list->items);
+    __builtin_prefetch(next[2].list->items->value.data);
 }
 
 static void pass_next(struct recent *recent, struct db_batch *batch)
 {
+    prefetch_ahead(recent);
     uint8_t key[POSTING_KEY_BYTES];
-    const struct list *list = BUFFER_ITEMS(&recent->order, struct list) + recent->next_list;
+    const struct list *list = BUFFER_ITEMS(&recent->order, struct place)[recent->next_list].list;
     const struct item *item = &list->items[recent->next_item];
     db_put(batch, list->family, key_of(list, item, key), item->value);
     recent->passed_work += KEY_WORK + item->value.size;
@@ -279,13 +308,17 @@ void recent_written(struct recent *recent)
 {
     if (recent->passing_end == recent->stored || !has_passed_all(recent))
         return;
-    struct table passed = recent->passing;
+    /* Its map and lists keep their memory, as growing them again would hold appends up. */
+    struct table *passed = &recent->passing;
+    struct arena arena = passed->arena;
     pthread_mutex_lock(&recent->lock);
-    recent->passing = (struct table){0};
+    term_map_clear(&passed->numbers);
+    *passed = (struct table){.numbers = passed->numbers, .lists = passed->lists};
+    passed->lists.size = 0;
     recent->stored = recent->passing_end;
     pthread_mutex_unlock(&recent->lock);
-    table_free(&passed);
-    recent->order.size = recent->next_list = recent->passed_work = 0;
+    arena_free(&arena);
+    recent->next_list = recent->passed_work = 0;
 }
 
 bool recent_hurry(struct recent *recent, uint64_t position)

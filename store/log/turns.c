@@ -20,9 +20,11 @@ enum {
 
 /* A lone client sends its next append as soon as it has an answer, and waking a thread for that
  * takes a third as long as the sync. So once a few have come within this time, the thread stays
- * awake. */
+ * awake. A batch takes longer to make and check, and gets longer. */
 enum {
     LINGER_US = 250,
+    LINGER_US_PER_APPEND = 4,
+    LONGEST_LINGER_US = 750,
     PROMPT_IN_A_ROW = 3
 };
 
@@ -44,8 +46,8 @@ struct turns {
     size_t waiting_alone;
     bool stopping;
 
-    int64_t finished_us;
-    unsigned prompt_turns; /* in a row: light ones, of one submission that came promptly */
+    int64_t prompt_until_us; /* after the last turn */
+    unsigned prompt_turns;   /* in a row: light ones, of one submission that came promptly */
 };
 
 struct turns *turns_new(void)
@@ -100,7 +102,7 @@ bool turns_queue(struct turns *turns, struct submission *submission)
 /* With the lock, which it lets go of meanwhile. */
 static void linger(struct turns *turns)
 {
-    int64_t end_us = turns->finished_us + LINGER_US;
+    int64_t end_us = turns->prompt_until_us;
     pthread_mutex_unlock(&turns->lock);
     while (turns->waiting_bytes == 0 && monotonic_us() < end_us)
         sched_yield();
@@ -110,7 +112,7 @@ static void linger(struct turns *turns)
 static void note_promptness(struct turns *turns, const struct turn *turn)
 {
     bool is_prompt = turn->has_both_stages && turn->group->next == NULL &&
-                     turn->began_us <= turns->finished_us + LINGER_US;
+                     turn->began_us <= turns->prompt_until_us;
     turns->prompt_turns = is_prompt ? smaller(turns->prompt_turns + 1, PROMPT_IN_A_ROW) : 0;
 }
 
@@ -182,7 +184,9 @@ void turns_finish(struct turns *turns, const struct turn *turn)
     }
     pthread_mutex_lock(&turns->lock);
     turns->finished++;
-    turns->finished_us = now_us;
+    turns->prompt_until_us =
+        now_us +
+        (int64_t)smaller(LINGER_US + LINGER_US_PER_APPEND * turn->appends, LONGEST_LINGER_US);
     turns->held_bytes -= turn->bytes;
     if (turn->has_both_stages)
         turns->is_deciding = false;
