@@ -39,6 +39,14 @@ struct list {
     struct item *items; /* with room for the next power of two */
 };
 
+/* A key that is put, and not yet in its list. */
+struct arrival {
+    struct term term;
+    enum family family;
+    struct item item;
+    size_t list;
+};
+
 struct table {
     struct term_map numbers; /* to one more than an index into `lists` */
     struct buffer lists;
@@ -60,6 +68,7 @@ struct recent {
     struct table passing;
     uint64_t stored;
 
+    struct buffer arrivals;
     uint64_t passing_end; /* the last position of that table; `stored` if it is empty */
     struct buffer order;  /* struct place, for its lists */
     size_t next_list;     /* the first key that is yet to be passed on: in `order` */
@@ -86,6 +95,7 @@ void recent_free(struct recent *recent)
 {
     table_free(&recent->filling);
     table_free(&recent->passing);
+    buffer_free(&recent->arrivals);
     buffer_free(&recent->order);
     pthread_mutex_destroy(&recent->lock);
     free(recent);
@@ -127,21 +137,42 @@ static struct item *extend(struct list *list, struct arena *arena)
 
 void recent_put(struct recent *recent, enum family family, struct span key, struct span value)
 {
+    struct arrival *arrival = BUFFER_PUSH(&recent->arrivals, struct arrival);
+    *arrival = (struct arrival){.family = family,
+                                .item.record = key.size > sizeof arrival->term
+                                                   ? big_endian_get(key.data + sizeof arrival->term)
+                                                   : 0,
+                                .item.value = arena_copy(&recent->filling.arena, value)};
+    memcpy(&arrival->term, key.data, sizeof arrival->term);
+    term_map_prefetch(&recent->filling.numbers, arrival->term);
+}
+
+/* Each step is taken for all keys together, so that their waits for memory overlap. */
+static void list_arrivals(struct recent *recent)
+{
     struct table *table = &recent->filling;
-    struct term term;
-    memcpy(&term, key.data, sizeof term);
-    struct item item = {key.size > sizeof term ? big_endian_get(key.data + sizeof term) : 0,
-                        arena_copy(&table->arena, value)};
+    struct arrival *arrivals = BUFFER_ITEMS(&recent->arrivals, struct arrival);
+    size_t count = BUFFER_COUNT(&recent->arrivals, struct arrival);
     pthread_mutex_lock(&recent->lock);
-    table->key_count++;
-    table->value_bytes += value.size;
-    uint64_t *number = term_map_at(&table->numbers, term);
-    if (*number == 0) {
-        *BUFFER_PUSH(&table->lists, struct list) = (struct list){.term = term, .family = family};
-        *number = list_count(table);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t *number = term_map_at(&table->numbers, arrivals[i].term);
+        if (*number == 0) {
+            *BUFFER_PUSH(&table->lists, struct list) =
+                (struct list){.term = arrivals[i].term, .family = arrivals[i].family};
+            *number = list_count(table);
+        }
+        arrivals[i].list = *number - 1;
+        __builtin_prefetch(&lists_of(table)[*number - 1]);
     }
-    *extend(&lists_of(table)[*number - 1], &table->arena) = item;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(lists_of(table)[arrivals[i].list].items);
+    for (size_t i = 0; i < count; i++) {
+        *extend(&lists_of(table)[arrivals[i].list], &table->arena) = arrivals[i].item;
+        table->value_bytes += arrivals[i].item.value.size;
+    }
+    table->key_count += count;
     pthread_mutex_unlock(&recent->lock);
+    buffer_clear(&recent->arrivals);
 }
 
 /* Reading */
@@ -254,24 +285,19 @@ static void begin_passing(struct recent *recent, uint64_t position)
     sort_places(places, places + count, count);
 }
 
-/* In sorted order the lists lie all over memory, so each step towards a value is asked for early.
- */
-static void prefetch_ahead(const struct recent *recent)
-{
-    const struct place *next = BUFFER_ITEMS(&recent->order, struct place) + recent->next_list;
-    if (recent->next_list + 6 >= list_count(&recent->passing))
-        return;
-    __builtin_prefetch(next[6].list);
-    __builtin_prefetch(next[4].list->items);
-    __builtin_prefetch(next[2].list->items->value.data);
-}
-
 static void pass_next(struct recent *recent, struct db_batch *batch)
 {
-    prefetch_ahead(recent);
+    const struct place *next = BUFFER_ITEMS(&recent->order, struct place) + recent->next_list;
+    /* In this order the lists lie all over memory, so each step to a value is asked for early. */
+    if (recent->next_list + 6 < list_count(&recent->passing)) {
+        __builtin_prefetch(next[6].list);
+        __builtin_prefetch(next[4].list->items);
+        __builtin_prefetch(next[2].list->items->value.data);
+    }
     uint8_t key[POSTING_KEY_BYTES];
-    const struct list *list = BUFFER_ITEMS(&recent->order, struct place)[recent->next_list].list;
+    const struct list *list = next->list;
     const struct item *item = &list->items[recent->next_item];
+    __builtin_prefetch(item[recent->next_item + 1 < list->count].value.data);
     db_put(batch, list->family, key_of(list, item, key), item->value);
     recent->passed_work += KEY_WORK + item->value.size;
     if (++recent->next_item == list->count) {
@@ -288,6 +314,7 @@ static bool has_passed_all(const struct recent *recent)
 void recent_pass_on(struct recent *recent, uint64_t position, size_t record_bytes,
                     struct db_batch *batch)
 {
+    list_arrivals(recent);
     recent->filling.record_bytes += record_bytes;
     bool is_passing = recent->passing_end > recent->stored;
     if (!is_passing && position > recent->stored && fullness(&recent->filling) >= 1)

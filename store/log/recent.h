@@ -17,7 +17,8 @@ typedef void index_put_fn(void *context, enum family family, struct span key, st
 struct recent *recent_new(uint64_t position);
 void recent_free(struct recent *recent);
 
-/* `key` is a bare term or a posting's. A term's postings must come in order. */
+/* `key` is a bare term or a posting's. A term's postings must come in order. It can be found after
+ * the next `recent_pass_on`. */
 void recent_put(struct recent *recent, enum family family, struct span key, struct span value);
 
 /* Follows the keys of some records that end at `position`, and adds a share of older keys to

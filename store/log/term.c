@@ -96,6 +96,12 @@ uint64_t *term_map_at(struct term_map *map, struct term term)
     return &slot->value;
 }
 
+void term_map_prefetch(const struct term_map *map, struct term term)
+{
+    if (map->capacity > 0)
+        __builtin_prefetch(&map->slots[term_bucket(term) & (map->capacity - 1)]);
+}
+
 void term_map_clear(struct term_map *map)
 {
     if (map->count == 0)

@@ -77,6 +77,9 @@ uint64_t *term_map_find(const struct term_map *map, struct term term);
 /* Adds `term` with the value 0 if it is absent. */
 uint64_t *term_map_at(struct term_map *map, struct term term);
 
+/* Says that `term` will soon be looked for. */
+void term_map_prefetch(const struct term_map *map, struct term term);
+
 /* Takes time in proportion to what the map held. */
 void term_map_clear(struct term_map *map);
 void term_map_free(struct term_map *map);
