@@ -25,6 +25,12 @@ char *arena_text(struct arena *arena, struct span text);
 struct span arena_take(struct arena *arena, struct buffer *buffer);
 char *arena_take_text(struct arena *arena, struct buffer *buffer);
 
+/* An empty buffer that must never need more than `capacity`, and is not freed. */
+static inline struct buffer arena_buffer(struct arena *arena, size_t capacity)
+{
+    return (struct buffer){.data = arena_allocate(arena, capacity), .capacity = capacity};
+}
+
 /* Ends every allocation, and keeps the newest block for the next ones. */
 void arena_reset(struct arena *arena);
 

@@ -20,11 +20,15 @@ struct short_nonce {
     uint8_t number[8];
 };
 
-void box_series_start(struct box_series *series, const struct secret *key)
+void box_series_start(struct box_series *series)
 {
     random_fill_public(series->prefix, sizeof series->prefix);
-    crypto_core_hchacha20(series->derived.bytes, series->prefix, key->bytes, NULL);
     series->count = 0;
+}
+
+void box_series_use_key(struct box_series *series, const struct secret *key)
+{
+    crypto_core_hchacha20(series->derived.bytes, series->prefix, key->bytes, NULL);
 }
 
 static uint8_t *add_padded(uint8_t *at, struct span bytes)

@@ -36,6 +36,11 @@ void key_cache_free(struct key_cache *cache)
     secret_memory_free(cache);
 }
 
+const void *key_cache_place(const struct key_cache *cache, uint64_t number)
+{
+    return &cache->keys[number % cache->capacity];
+}
+
 /* Also unmasks. No two keys have the same id, so no mask is used for two. */
 static void mask(const struct key_cache *cache, const uint8_t id[KEY_ID_BYTES],
                  const struct secret *key, struct secret *result)
@@ -62,8 +67,7 @@ void key_cache_put(struct key_cache *cache, const struct slot *slot)
 bool key_cache_get(const struct key_cache *cache, uint64_t number, struct span subject,
                    struct slot *slot)
 {
-    const struct cached_key *cached = &cache->keys[number % cache->capacity];
-    __builtin_prefetch(cached);
+    const struct cached_key *cached = key_cache_place(cache, number);
     uint8_t hash[SHORT_HASH_BYTES];
     hash_short(hash, cache->subject_key, subject);
     if (cached->number != number || (cached->state != SLOT_LIVE && cached->state != SLOT_ERASED) ||

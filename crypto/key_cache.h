@@ -11,6 +11,9 @@ struct key_cache;
 struct key_cache *key_cache_new(size_t most_bytes);
 void key_cache_free(struct key_cache *cache);
 
+/* Where it would have the slot, to prefetch. */
+const void *key_cache_place(const struct key_cache *cache, uint64_t number);
+
 /* Takes the place of whatever it had for the slot. */
 void key_cache_put(struct key_cache *cache, const struct slot *slot);
 

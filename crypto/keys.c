@@ -222,6 +222,21 @@ enum status keys_obtain(struct keys *keys, struct span subject, struct slot *slo
     return status;
 }
 
+void keys_expect(struct keys *keys, const struct span *subjects, size_t count)
+{
+    struct subject_probe probes[64];
+    for (size_t done = 0, step; done < count; done += step) {
+        step = smaller(count - done, COUNT_OF(probes));
+        pthread_mutex_lock(&keys->lock);
+        for (size_t i = 0; i < step; i++)
+            probes[i] = subject_table_probe(&keys->subjects, subjects[done + i]);
+        for (size_t i = 0; i < step; i++)
+            __builtin_prefetch(
+                key_cache_place(keys->cache, subject_table_next(&keys->subjects, &probes[i])));
+        pthread_mutex_unlock(&keys->lock);
+    }
+}
+
 enum status keys_get(struct keys *keys, uint64_t number, struct span subject, struct slot *slot,
                      struct error *error)
 {

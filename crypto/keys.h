@@ -41,6 +41,9 @@ MUST_USE enum status keys_find(struct keys *keys, struct span subject, struct sl
 MUST_USE enum status keys_obtain(struct keys *keys, struct span subject, struct slot *slot,
                                  struct error *error);
 
+/* Says that these subjects will soon be asked for. Their waits for memory then overlap. */
+void keys_expect(struct keys *keys, const struct span *subjects, size_t count);
+
 /* The slot with that number, live or erased. Anything else is STATUS_DAMAGED. `subject` is whose
  * it should be, which the caller checks. If that is empty, so may the slot's be. */
 MUST_USE enum status keys_get(struct keys *keys, uint64_t number, struct span subject,

@@ -63,6 +63,7 @@ struct subject_probe subject_table_probe(const struct subject_table *table, stru
     struct subject_probe probe;
     memcpy(&probe.hash, hash, sizeof probe.hash);
     probe.at = probe.hash;
+    __builtin_prefetch(entry_at(table, probe.at));
     return probe;
 }
 

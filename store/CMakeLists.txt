@@ -10,8 +10,8 @@ add_library(
   log/answered.c log/db.c log/decide.c log/entry.c log/index.c log/journal.c log/locate.c log/log.c
   log/postings.c log/query.c log/recent.c log/record.c log/scan.c log/space.c log/stream_cache.c
   log/term.c log/turns.c log/watch.c log/writer.c
-  privacy/boxer.c privacy/erase.c privacy/erasure.c privacy/exports.c privacy/gather.c
-  privacy/marks.c privacy/memo.c privacy/opener.c privacy/seal.c privacy/unseal.c
+  privacy/boxer.c privacy/cut.c privacy/erase.c privacy/erasure.c privacy/exports.c
+  privacy/gather.c privacy/marks.c privacy/memo.c privacy/opener.c privacy/unseal.c
   read/batch.c read/bounds.c read/checkpoint.c read/cursor.c read/listing.c read/read.c
   read/render.c read/shape.c read/subject.c read/subscribe.c read/upcast.c
   schema/apply.c schema/proof.c schema/registry.c

@@ -87,11 +87,16 @@ static void prepare_rest(struct appending *appending)
     uint64_t erasures = appending->store->erasures_since_start;
     struct preparer preparer =
         preparer_start(appending->store, appending->caller, submission->arena);
+    struct error error;
     for (size_t i = submission->decided; i < submission->count; i++) {
         struct append *append = &submission->appends[i];
-        struct error error;
         if (append->failure == NULL && (append->streams == NULL || is_stale(appending, append)) &&
             prepare_append(&preparer, appending->requests[i], append, &error) != STATUS_OK)
+            append_fail(append, &error, submission->arena);
+    }
+    for (size_t i = submission->decided; i < submission->count; i++) {
+        struct append *append = &submission->appends[i];
+        if (append->failure == NULL && prepare_seal(&preparer, append, &error) != STATUS_OK)
             append_fail(append, &error, submission->arena);
     }
     preparer_end(&preparer);

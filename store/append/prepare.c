@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "crypto/random.h"
 #include "store/parts.h"
-#include "store/privacy/seal.h"
 
 enum {
     MAX_TAGS = 64
@@ -181,13 +180,12 @@ static enum status prepare_event(struct preparer *preparer, struct span stream,
         encode_event(event, &preparer->body, preparer->arena, draft);
         return check_upcasts(preparer, rules, event, NULL, error);
     }
-    if (preparer->sealer == NULL)
-        preparer->sealer = sealer_new(preparer->store->keys, preparer->arena);
-    struct sealed_event sealed;
-    TRY(sealer_seal(preparer->sealer, rules, stream, &(struct checked_event){event, &outline},
-                    draft, &sealed, error));
-    encode_event(&sealed.event, &preparer->body, preparer->arena, draft);
-    return check_upcasts(preparer, rules, event, sealed.marking, error);
+    struct cut_event cut;
+    TRY(cutter_cut(&preparer->cutter, rules, stream, &(struct checked_event){event, &outline},
+                   preparer->arena, &cut, error));
+    encode_event(&cut.stored, &preparer->body, preparer->arena, draft);
+    draft->clear = cut.parts;
+    return check_upcasts(preparer, rules, event, &preparer->cutter.marking, error);
 }
 
 static enum status prepare_stream(struct preparer *preparer, const Quipu__V1__StreamAppend *request,
@@ -211,13 +209,10 @@ static enum status prepare_stream(struct preparer *preparer, const Quipu__V1__St
 
     stream->draft_count = request->n_events;
     stream->drafts = arena_new(preparer->arena, request->n_events, sizeof *stream->drafts);
-    enum status status = STATUS_OK;
-    for (size_t i = 0; status == STATUS_OK && i < request->n_events; i++)
+    for (size_t i = 0; i < request->n_events; i++)
         if (prepare_event(preparer, stream->name, request->events[i], &stream->drafts[i], error))
-            status = error_within(error, "events[%zu]", i);
-    if (preparer->sealer != NULL)
-        sealer_end_stream(preparer->sealer);
-    return status;
+            return error_within(error, "events[%zu]", i);
+    return STATUS_OK;
 }
 
 static enum status check_streams_differ(const struct append *append, struct error *error)
@@ -260,8 +255,9 @@ struct preparer preparer_start(struct store *store, const struct caller *caller,
 
 void preparer_end(struct preparer *preparer)
 {
-    if (preparer->sealer != NULL)
-        sealer_free(preparer->sealer);
+    if (preparer->boxer != NULL)
+        boxer_free(preparer->boxer);
+    cutter_free(&preparer->cutter);
     schema_release(preparer->schema);
     buffer_free(&preparer->body);
     chain_free(&preparer->chain);
@@ -292,6 +288,23 @@ enum status prepare_append(struct preparer *preparer, const Quipu__V1__AppendReq
     if (request->condition != NULL)
         TRY(prepare_condition(preparer, request->condition, append, error));
 
+    return STATUS_OK;
+}
+
+enum status prepare_seal(struct preparer *preparer, const struct append *append,
+                         struct error *error)
+{
+    const struct buffer *subjects = &preparer->cutter.subjects;
+    if (subjects->size == 0)
+        return STATUS_OK;
+    if (preparer->boxer == NULL) {
+        struct keys *keys = preparer->store->keys;
+        keys_expect(keys, BUFFER_ITEMS(subjects, struct span), BUFFER_COUNT(subjects, struct span));
+        preparer->boxer = boxer_new(keys, preparer->arena);
+    }
+    for (size_t i = 0; i < append->stream_count; i++)
+        if (boxer_seal(preparer->boxer, &append->streams[i], error) != STATUS_OK)
+            return error_within(error, "streams[%zu]", i);
     return STATUS_OK;
 }
 

@@ -24,12 +24,13 @@ struct sealed_part {
 };
 
 /* Adds all but the box, which the caller adds with its length. */
-static inline void sealed_add_front(struct buffer *output, const struct sealed_part *part)
+static inline void sealed_add_front(struct buffer *output, uint64_t slot, uint64_t value_count,
+                                    struct span marks, struct span holes)
 {
-    wire_add_varint(output, part->slot);
-    wire_add_varint(output, part->value_count);
-    wire_add_bytes(output, part->marks);
-    wire_add_bytes(output, part->holes);
+    wire_add_varint(output, slot);
+    wire_add_varint(output, value_count);
+    wire_add_bytes(output, marks);
+    wire_add_bytes(output, holes);
 }
 
 /* Takes the first part from `*sealed`. False at the end, or with some left if it is malformed. */

@@ -9,6 +9,7 @@ struct draft {
     struct span body;
     struct span data;
     struct span sealed;
+    const struct clear_part *clear; /* what is yet to be sealed, while it is prepared */
     bool has_recorded_at;
     struct instant recorded_at;
 };

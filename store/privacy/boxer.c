@@ -1,14 +1,56 @@
 #include "store/privacy/boxer.h"
 
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "crypto/box_series.h"
+
 /* A reader who wants one guest opens the whole box. */
 enum {
     SHARED_BOX_BYTES = 4096,
     FARTHEST_GUEST = UINT8_MAX
 };
 
+struct boxer {
+    struct keys *keys;
+    unsigned loan;
+    struct arena *arena;
+    struct slot key; /* the last one used: an append's events mostly share a subject */
+    struct box_series series;
+
+    struct draft *host; /* whose parts are being written, or NULL */
+    struct buffer parts;
+
+    /* Its last box stays open for guests until another is needed. */
+    const struct clear_part *open; /* or NULL */
+    struct buffer plain;
+    struct buffer context;
+};
+
+struct boxer *boxer_new(struct keys *keys, struct arena *arena)
+{
+    struct boxer *boxer = memory_new(1, sizeof *boxer);
+    boxer->keys = keys;
+    boxer->loan = keys_borrow(keys);
+    boxer->arena = arena;
+    box_series_start(&boxer->series);
+    return boxer;
+}
+
+void boxer_free(struct boxer *boxer)
+{
+    secret_wipe(&boxer->key, sizeof boxer->key);
+    secret_wipe(&boxer->series, sizeof boxer->series);
+    keys_give_back(boxer->keys, boxer->loan);
+    buffer_free(&boxer->parts);
+    buffer_free(&boxer->plain);
+    buffer_free(&boxer->context);
+    free(boxer);
+}
+
 static void close_box(struct boxer *boxer)
 {
-    if (boxer->plain.size == 0)
+    if (boxer->open == NULL)
         return;
     size_t padding = -boxer->plain.size % BOX_PADDING_BYTES;
     memset(buffer_extend(&boxer->plain, padding), 0, padding);
@@ -16,66 +58,105 @@ static void close_box(struct boxer *boxer)
     wire_add_varint(&boxer->parts, box_bytes);
     box_series_seal(&boxer->series, buffer_span(&boxer->context), buffer_span(&boxer->plain),
                     buffer_extend(&boxer->parts, box_bytes));
+    boxer->open = NULL;
     boxer->plain.size = 0;
 }
 
-void boxer_finish(struct boxer *boxer)
+/* Gives `draft` the parts from `start` on. */
+static void hand_over(struct boxer *boxer, size_t start, struct draft *draft)
+{
+    draft->sealed = arena_copy(boxer->arena, span_from(buffer_span(&boxer->parts), start));
+    boxer->parts.size = start;
+}
+
+static void finish_host(struct boxer *boxer)
 {
     close_box(boxer);
     if (boxer->host != NULL)
-        boxer->host->sealed = arena_copy(boxer->arena, buffer_span(&boxer->parts));
+        hand_over(boxer, 0, boxer->host);
     boxer->host = NULL;
-    boxer->parts.size = 0;
 }
 
-void boxer_add(struct boxer *boxer, struct draft *draft, const struct sealed_part *part,
-               struct span values, const struct slot *key, struct span stream)
+/* Returns where it starts. */
+static size_t add_front(struct boxer *boxer, const struct clear_part *part)
 {
-    if (draft == boxer->host)
-        close_box(boxer);
-    else
-        boxer_finish(boxer);
-    boxer->host = draft;
     size_t start = boxer->parts.size;
-    sealed_add_front(&boxer->parts, part);
-    if (key == NULL) {
-        wire_add_varint(&boxer->parts, 0);
-        return;
-    }
-    if (boxer->slot != key->number)
-        box_series_start(&boxer->series, &key->key);
-    boxer->slot = key->number;
-    box_context(&boxer->context, key, stream, span_from(buffer_span(&boxer->parts), start));
-    boxer->marks.size = 0;
-    buffer_add(&boxer->marks, part->marks);
-    buffer_add(&boxer->plain, values);
+    sealed_add_front(&boxer->parts, boxer->key.number, part->value_count, part->marks, part->holes);
+    return start;
 }
 
-bool boxer_add_guest(struct boxer *boxer, struct draft *draft, struct sealed_part part,
-                     struct span values)
+static bool fits_as_guest(const struct boxer *boxer, const struct draft *draft)
 {
-    if (boxer->plain.size == 0 || draft - boxer->host > FARTHEST_GUEST ||
-        boxer->plain.size + part.holes.size + values.size > SHARED_BOX_BYTES ||
-        !span_equals(part.marks, buffer_span(&boxer->marks)))
-        return false;
+    const struct clear_part *part = draft->clear;
+    return boxer->open != NULL && part->may_be_guest && part->next == NULL &&
+           draft - boxer->host <= FARTHEST_GUEST &&
+           boxer->plain.size + part->holes.size + part->values.size <= SHARED_BOX_BYTES &&
+           span_equals(part->marks, boxer->open->marks);
+}
+
+static void add_guest(struct boxer *boxer, struct draft *draft)
+{
+    const struct clear_part *part = draft->clear;
     uint8_t distance = (uint8_t)(draft - boxer->host);
-    box_guest_add(&boxer->plain, (struct box_guest){distance, part.holes, values});
-
-    /* Written after the host's parts, and taken off again. */
-    size_t start = boxer->parts.size;
-    part.slot = boxer->slot;
-    sealed_add_front(&boxer->parts, &part);
+    box_guest_add(&boxer->plain, (struct box_guest){distance, part->holes, part->values});
+    size_t start = add_front(boxer, part);
     wire_add_bytes(&boxer->parts, span_of(&distance, GUEST_BOX_BYTES));
-    draft->sealed = arena_copy(boxer->arena, span_from(buffer_span(&boxer->parts), start));
-    boxer->parts.size = start;
-    return true;
+    hand_over(boxer, start, draft);
 }
 
-void boxer_free(struct boxer *boxer)
+static enum status take_key(struct boxer *boxer, const struct clear_part *part, struct error *error)
 {
-    secret_wipe(&boxer->series, sizeof boxer->series);
-    buffer_free(&boxer->parts);
-    buffer_free(&boxer->plain);
-    buffer_free(&boxer->context);
-    buffer_free(&boxer->marks);
+    struct slot *key = &boxer->key;
+    struct span subject = part->owner.subject;
+    if (key->number == 0 || !span_equals(slot_subject(key), subject)) {
+        if (keys_obtain(boxer->keys, subject, key, error) != STATUS_OK) {
+            key->number = 0;
+            return error->status;
+        }
+        box_series_use_key(&boxer->series, &key->key);
+    }
+    if (key->state == SLOT_LIVE || !part->has_content)
+        return STATUS_OK;
+    error_describe(error, STATUS_SUBJECT_ERASED,
+                   "the subject \"%.*s\" is erased, and can have no new personal data",
+                   SPAN_ARGS(subject));
+    return mark_blame(&part->owner, error);
+}
+
+static enum status add_host(struct boxer *boxer, struct draft *draft, struct span stream,
+                            struct error *error)
+{
+    finish_host(boxer);
+    boxer->host = draft;
+    for (const struct clear_part *part = draft->clear; part != NULL; part = part->next) {
+        close_box(boxer);
+        TRY(take_key(boxer, part, error));
+        size_t start = add_front(boxer, part);
+        if (boxer->key.state != SLOT_LIVE || part->owner.source == MARK_ERASED) {
+            wire_add_varint(&boxer->parts, 0);
+            continue;
+        }
+        box_context(&boxer->context, &boxer->key, stream,
+                    span_from(buffer_span(&boxer->parts), start));
+        buffer_add(&boxer->plain, part->values);
+        boxer->open = part;
+    }
+    return STATUS_OK;
+}
+
+enum status boxer_seal(struct boxer *boxer, const struct stream_append *stream, struct error *error)
+{
+    enum status status = STATUS_OK;
+    for (size_t i = 0; status == STATUS_OK && i < stream->draft_count; i++) {
+        struct draft *draft = &stream->drafts[i];
+        if (draft->clear == NULL)
+            continue;
+        if (fits_as_guest(boxer, draft))
+            add_guest(boxer, draft);
+        else if (add_host(boxer, draft, stream->name, error) != STATUS_OK)
+            status = error_within(error, "events[%zu]", i);
+        draft->clear = NULL;
+    }
+    finish_host(boxer);
+    return status;
 }

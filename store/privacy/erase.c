@@ -31,8 +31,7 @@ static struct span part_naming(uint32_t slot, char *subject, struct arena *arena
     Quipu__V1__Personal marks = QUIPU__V1__PERSONAL__INIT;
     marks.subject = subject;
     struct buffer bytes = {0};
-    sealed_add_front(&bytes,
-                     &(struct sealed_part){.slot = slot, .marks = message_encode(&marks, arena)});
+    sealed_add_front(&bytes, slot, 0, message_encode(&marks, arena), (struct span){0});
     wire_add_varint(&bytes, 0);
     return arena_take(arena, &bytes);
 }

@@ -19,11 +19,13 @@ static struct store *store;
 
 /* Appends */
 
-static struct entry entry_of(struct span stream, const struct draft *draft, struct arena *arena)
+static struct entry entry_of(struct span stream, uint64_t position, const struct draft *draft,
+                             struct arena *arena)
 {
     struct buffer stored = {0};
-    entry_write(&stored, &(struct entry_parts){stream, 1, 1, draft->recorded_at, draft->body,
-                                               draft->data, .sealed = draft->sealed, 1});
+    entry_write(&stored,
+                &(struct entry_parts){stream, position, position, draft->recorded_at, draft->body,
+                                      draft->data, .sealed = draft->sealed, position});
     struct span rest = arena_copy(arena, buffer_span(&stored));
     buffer_free(&stored);
     struct entry entry;
@@ -38,17 +40,15 @@ static Quipu__V1__Event *decode_event(struct span bytes, struct arena *arena)
     return event;
 }
 
-static Quipu__V1__Event *read_back(const struct entry *entry, bool withhold, struct arena *arena)
+static Quipu__V1__Event *read_back(const struct entry *entry, struct unsealer *unsealer,
+                                   struct arena *arena)
 {
-    struct unsealer *unsealer =
-        unsealer_new(store->log, store->keys, (struct audience){.withhold = withhold});
     const struct opened *opened = NULL;
     if (entry->sealed.size > 0)
         CHECK_OK(unsealer_open(unsealer, entry, &opened, &error));
     struct buffer rendered = {0};
     render_event(entry, opened, NULL, &rendered);
     Quipu__V1__Event *event = decode_event(buffer_span(&rendered), arena);
-    unsealer_free(unsealer);
     buffer_free(&rendered);
     return event;
 }
@@ -100,17 +100,22 @@ static void check_blank(const Quipu__V1__Personal *mark, const Quipu__V1__Event 
 static void check_stream(const Quipu__V1__StreamAppend *request, const struct stream_append *stream,
                          struct arena *arena)
 {
+    struct unsealer *showing = unsealer_new(store->log, store->keys, (struct audience){0});
+    struct unsealer *withholding =
+        unsealer_new(store->log, store->keys, (struct audience){.withhold = true});
     for (size_t i = 0; i < stream->draft_count; i++) {
         const Quipu__V1__NewEvent *sent = request->events[i];
-        struct entry entry = entry_of(stream->name, &stream->drafts[i], arena);
-        check_same(sent, read_back(&entry, false, arena));
-        const Quipu__V1__Event *withheld = read_back(&entry, true, arena);
+        struct entry entry = entry_of(stream->name, i + 1, &stream->drafts[i], arena);
+        check_same(sent, read_back(&entry, showing, arena));
+        const Quipu__V1__Event *withheld = read_back(&entry, withholding, arena);
         check_payload(withheld);
         for (size_t j = 0; j < sent->n_personal; j++) {
             check_blank(sent->personal[j], withheld, arena);
             check_blank(sent->personal[j], decode_event(entry.event, arena), arena);
         }
     }
+    unsealer_free(showing);
+    unsealer_free(withholding);
 }
 
 static void try_append(void *message, struct arena *arena)
@@ -118,7 +123,8 @@ static void try_append(void *message, struct arena *arena)
     const Quipu__V1__AppendRequest *request = message;
     struct preparer preparer = preparer_start(store, &CALLER_TRUSTED, arena);
     struct append append;
-    if (!is_refused(prepare_append(&preparer, request, &append, &error)))
+    if (!is_refused(prepare_append(&preparer, request, &append, &error)) &&
+        !is_refused(prepare_seal(&preparer, &append, &error)))
         for (size_t i = 0; i < append.stream_count; i++)
             check_stream(request->streams[i], &append.streams[i], arena);
     preparer_end(&preparer);

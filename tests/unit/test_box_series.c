@@ -15,7 +15,8 @@ TEST(libsodium_opens_a_box_of_any_size_with_any_context)
     for (size_t i = 0; i < sizeof text; i++)
         text[i] = (uint8_t)(i * 7);
     struct box_series series;
-    box_series_start(&series, &KEY);
+    box_series_start(&series);
+    box_series_use_key(&series, &KEY);
     for (size_t size = 0; size <= LONGEST; size++) {
         for (size_t context_size = 0; context_size <= LONGEST; context_size++) {
             struct span plain = span_of(text, size);
@@ -42,7 +43,9 @@ TEST(no_nonce_comes_twice_within_a_series_or_across_them)
     struct box_series series;
     for (size_t i = 0; i < COUNT_OF(boxes); i++) {
         if (i % LONGEST == 0)
-            box_series_start(&series, &KEY);
+            box_series_start(&series);
+        if (i % 7 == 0 || i % LONGEST == 0)
+            box_series_use_key(&series, &KEY);
         box_series_seal(&series, (struct span){0}, (struct span){0}, boxes[i]);
     }
     qsort(boxes, COUNT_OF(boxes), sizeof *boxes, compare_nonces);
