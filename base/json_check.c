@@ -205,7 +205,8 @@ bool json_check(struct span text, int max_depth, struct json_fault *fault)
     return check(text, max_depth, NULL, fault);
 }
 
-bool json_check_outlined(struct span text, struct json_outline *outline, struct json_fault *fault)
+FLATTENED bool json_check_outlined(struct span text, struct json_outline *outline,
+                                   struct json_fault *fault)
 {
     outline->value = json_trim(text);
     outline->count = 0;

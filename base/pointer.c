@@ -210,8 +210,9 @@ bool pointer_find(struct span root, const struct pointer *const *pointers, size_
     return find(&(struct search){pointers, visit, context}, root, count, NULL);
 }
 
-bool pointer_find_outlined(const struct json_outline *root, const struct pointer *const *pointers,
-                           size_t count, pointer_visit_fn *visit, void *context)
+FLATTENED bool pointer_find_outlined(const struct json_outline *root,
+                                     const struct pointer *const *pointers, size_t count,
+                                     pointer_visit_fn *visit, void *context)
 {
     return find(&(struct search){pointers, visit, context}, root->value, count, root);
 }

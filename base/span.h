@@ -13,6 +13,10 @@ struct span {
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* For what runs once for each event, through many small functions: spans that pass through memory
+ * make it up to three times as slow. */
+#define FLATTENED __attribute__((flatten))
+
 /* The two arguments that "%.*s" takes. */
 #define SPAN_ARGS(span) (int)(span).size, (const char *)(span).data
 

@@ -12,7 +12,7 @@ static size_t integer_field_bytes(uint64_t value)
     return 1 + wire_varint_bytes(value);
 }
 
-__attribute__((flatten)) void entry_write(struct buffer *output, const struct entry_parts *parts)
+FLATTENED void entry_write(struct buffer *output, const struct entry_parts *parts)
 {
     uint64_t seconds = (uint64_t)parts->recorded_at.seconds;
     uint64_t nanos = (uint64_t)parts->recorded_at.nanos;
@@ -93,8 +93,7 @@ static inline struct span take_repeated(struct span *fields, enum event_field nu
     return span_between(start, fields->data);
 }
 
-/* Flattened, as spans that pass through memory make it three times as slow. */
-__attribute__((flatten)) bool entry_read(struct span *entries, struct entry *entry)
+FLATTENED bool entry_read(struct span *entries, struct entry *entry)
 {
     if (!entry_skip(entries, entry))
         return false;

@@ -144,7 +144,8 @@ static enum status add_host(struct boxer *boxer, struct draft *draft, struct spa
     return STATUS_OK;
 }
 
-enum status boxer_seal(struct boxer *boxer, const struct stream_append *stream, struct error *error)
+FLATTENED enum status boxer_seal(struct boxer *boxer, const struct stream_append *stream,
+                                 struct error *error)
 {
     enum status status = STATUS_OK;
     for (size_t i = 0; status == STATUS_OK && i < stream->draft_count; i++) {

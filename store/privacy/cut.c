@@ -118,9 +118,9 @@ static struct clear_part *make_part(struct cutter *cutter, const struct mark *ow
     return part;
 }
 
-enum status cutter_cut(struct cutter *cutter, struct rules rules, struct span stream,
-                       const struct checked_event *checked, struct arena *arena,
-                       struct cut_event *cut, struct error *error)
+FLATTENED enum status cutter_cut(struct cutter *cutter, struct rules rules, struct span stream,
+                                 const struct checked_event *checked, struct arena *arena,
+                                 struct cut_event *cut, struct error *error)
 {
     TRY(marks_find(&cutter->marking, rules, stream, checked, error));
     cut_values_out(&cutter->marking, checked->event, arena, &cut->stored);

@@ -265,8 +265,8 @@ static enum status check_values(struct finding *finding)
     return STATUS_OK;
 }
 
-enum status marks_find(struct marking *marking, struct rules rules, struct span stream,
-                       const struct checked_event *checked, struct error *error)
+FLATTENED enum status marks_find(struct marking *marking, struct rules rules, struct span stream,
+                                 const struct checked_event *checked, struct error *error)
 {
     const Quipu__V1__NewEvent *event = checked->event;
     arena_reset(&marking->arena);
