@@ -1,7 +1,6 @@
 """Backups and restores. What they mean for keys is in test_backup_keys.py."""
 
 import itertools
-import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -15,17 +14,13 @@ from harness.faults import Faults, flip_middle_byte, shim_environment
 from harness.groups import Groups, fill, lanes
 from harness.personal import EMAIL, signed_up
 from harness.server import failed_start, run, wait_until
-from harness.store import Store, event, positions, refused
+from harness.store import Store, event, noise, positions, refused
 from harness.upkeep import contents, emails, is_killed, lose_and_restore, quipud, restore
 
 
 @pytest.fixture
 def server(start_server, backups):
     return start_server("--backup-dir", backups)
-
-
-def noise(size):
-    return event(data=os.urandom(size), content_type="image/png")
 
 
 def generations(backups):

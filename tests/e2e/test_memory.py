@@ -1,6 +1,5 @@
 """--memory. These use the plain build, as the sanitizers have an allocator of their own."""
 
-import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -9,14 +8,10 @@ import grpc
 import pytest
 
 from harness.server import PLAIN_BUILD, failed_start, wait_until
-from harness.store import MIB, Refused, Store, blob, event, part, refused, request
+from harness.store import MIB, Refused, Store, blob, event, noise, part, refused, request
 from harness.web import metrics
 
 KIB = 1024
-
-
-def noise(size):
-    return event(data=os.urandom(size), content_type="application/octet-stream")
 
 
 def small_windows(store):

@@ -8,7 +8,7 @@ from contextlib import suppress
 import grpc
 import pytest
 
-from harness.faults import flip_byte, flip_middle_byte
+from harness.faults import edit_db, flip_byte, flip_middle_byte
 from harness.personal import (
     EMAIL,
     damage_slot,
@@ -30,6 +30,7 @@ from harness.store import (
     refused,
     request,
 )
+from harness.upkeep import problems
 
 
 def test_durable_nothing_is_answered_or_visible_before_the_sync(faults):
@@ -240,20 +241,28 @@ def test_forgotten(store, server):
 def test_honest_a_missing_key_is_an_error_and_never_an_erasure(store, server):
     for number in (1, 2):
         store.append(f"user-{number}", [signed_up(f"person-{number}")])
-    server.restart()
-    damage_slot(server, "person-1")
+    server.stop()
+    # The first event now names slot 9, which the key file does not have.
+    part_of_slot = b"\x01\x12\x0a\x08person-1"
+    for family in ("log", "streams"):
+        for key, value in edit_db(server.data, family).items():
+            moved = value.replace(b"\x01" + part_of_slot, b"\x09" + part_of_slot)
+            edit_db(server.data, family, key, moved)
+    server.start()
     for read in (
         store.read,
         lambda: store.read("user-1"),
         lambda: store.subscribe().until(2),
         lambda: store.export_subject("person-1"),
-        lambda: store.append("user-1", [signed_up("person-1")]),
     ):
         with refused("DAMAGED"):
             read()
-    assert EMAIL.encode() in store.read("user-2")[0].data
+
+    damage_slot(server, "person-2")
+    assert EMAIL.encode() in store.read("user-2")[0].data  # by the key in memory
+    assert ("keys", 0, 0) in problems(store)
     server.stop()
-    assert "slot 1 is missing" in failed_start("--data", server.data)
+    assert "slot 2 is missing" in failed_start("--data", server.data)
 
 
 @pytest.mark.parametrize("damage", [flip_byte, os.truncate, lambda path, _: path.unlink()])

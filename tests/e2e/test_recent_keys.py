@@ -15,7 +15,7 @@ ROUNDS = 600  # enough for several tables of keys, and a flush
 
 def append_of(number):
     lane = number % LANES
-    entry = signed_up(f"p-{lane}") if lane == 0 else noise(700 + number % 100)
+    entry = signed_up(f"p-{lane}") if lane == 0 else noise(700 + number % 100, seed=number)
     entry.tags.append(f"t{lane}")
     return request(part(f"lane-{lane}", [entry], expect=number // LANES), key=f"k{number}")
 

@@ -15,17 +15,24 @@ from harness.access import RIGHTS, WithHeader
 from harness.groups import Groups, fill
 from harness.personal import EMAIL, policies, policy, signed_up
 from harness.server import PATIENCE_S, connect, wait_until
-from harness.store import Refused, Store, event, part, positions, query, refused, request, unless
+from harness.store import (
+    Refused,
+    Store,
+    event,
+    noise,
+    part,
+    positions,
+    query,
+    refused,
+    request,
+    unless,
+)
 from harness.upcasters import chain, step
 from harness.web import fetch
 from quipu.v1 import event_store_pb2, groups_pb2, groups_pb2_grpc
 
 KIB = 1024
 CARTS = query(category="cart")
-
-
-def noise(size):
-    return event(data=os.urandom(size), content_type="application/octet-stream")
 
 
 def item(**fields):

@@ -15,10 +15,9 @@ from harness.groups import Groups
 from harness.personal import mark, policies, policy
 from harness.server import PATIENCE_S, PLAIN_BUILD, wait_until
 from harness.snapshots import KIND, load
-from harness.store import MIB, Refused, Store, event, part, query, refused, request, unless
+from harness.store import MIB, Refused, Store, event, noise, part, query, refused, request, unless
 from harness.upcasters import chain, step
 from harness.web import fetch
-from mixed_load import noise
 from quipu.v1.event_store_pb2 import ReadRequest, SubscribeRequest
 from quipu.v1.snapshot_pb2 import SaveSnapshotRequest
 

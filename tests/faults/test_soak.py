@@ -9,8 +9,8 @@ from statistics import median
 import pytest
 
 from harness.server import PLAIN_BUILD
-from harness.store import MIB, part, request
-from mixed_load import KIB, MixedLoad, noise
+from harness.store import MIB, noise, part, request
+from mixed_load import KIB, MixedLoad
 
 MEMORY_MIB = 256
 CORE_SHARE = 0.1

@@ -82,11 +82,12 @@ void fuzz(struct span input, struct arena *arena)
         check_spelling(pointer);
         pointers[count++] = pointer;
     }
-    if (!json_check(document, JSON_MAX_DEPTH, NULL))
+    struct json_outline outline;
+    if (!json_check_outlined(document, &outline, NULL))
         return;
 
     struct finds finds = {.last_start = document.data};
-    CHECK(pointer_find(json_trim(document), pointers, count, note, &finds));
+    CHECK(pointer_find_outlined(&outline, pointers, count, note, &finds));
     for (size_t i = 0; i < count; i++) {
         struct buffer expected = {0};
         search_plainly(json_trim(document), pointers[i], 0, &expected);

@@ -1,9 +1,15 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "base/budget.h"
 #include "base/thread.h"
+#include "crypto/key_cache.h"
 #include "crypto/keys.h"
 #include "tests/unit/key_fixture.h"
+
+enum {
+    CACHED_KEYS = 1000
+};
 
 static struct keys *open_keys(void)
 {
@@ -24,7 +30,7 @@ static struct slot obtain(struct keys *keys, size_t person)
 TEST(more_subjects_than_the_cache_holds_keep_their_keys_and_tombstones)
 {
     enum {
-        PEOPLE = 20000,
+        PEOPLE = 20 * CACHED_KEYS,
         ERASED_EVERY = 7
     };
     struct secret *expected = memory_new(PEOPLE + 1, sizeof *expected);
@@ -50,6 +56,43 @@ TEST(more_subjects_than_the_cache_holds_keep_their_keys_and_tombstones)
         keys_close(keys);
     }
     free(expected);
+}
+
+TEST(a_damaged_key_that_has_left_the_cache_is_missing_and_is_not_made_again)
+{
+    struct keys *keys = open_keys();
+    for (size_t person = 1; person <= CACHED_KEYS + 1; person++)
+        obtain(keys, person);
+    struct key_file file = *keys_file(keys);
+    assert_ok(key_file_write_stored(&file, 1, 1, (uint8_t[KEY_SLOT_BYTES]){SLOT_ERASED}, &error));
+    struct slot slot;
+    assert_int_equal(keys_get(keys, 1, span_text("p-1"), &slot, &error), STATUS_DAMAGED);
+    assert_int_equal(keys_obtain(keys, span_text("p-1"), &slot, &error), STATUS_DAMAGED);
+    assert_false(keys_is_erased(keys, 1));
+    keys_close(keys);
+}
+
+TEST(a_slot_names_its_true_subject_whoever_is_expected)
+{
+    struct keys *keys = open_keys();
+    struct slot slot;
+    assert_ok(keys_get(keys, obtain(keys, 1).number, span_text("p-2"), &slot, &error));
+    assert_span_equal(slot_subject(&slot), span_text("p-1"));
+    keys_close(keys);
+}
+
+TEST(the_cache_holds_a_key_only_masked)
+{
+    struct key_cache *cache = key_cache_new(4096);
+    struct slot slot = slot_for(1, SLOT_LIVE, span_text("p-1"));
+    random_fill(&slot.key, sizeof slot.key);
+    key_cache_put(cache, &slot);
+    for (size_t i = 0; i < SECRET_BYTES; i += 8)
+        assert_null(memmem(key_cache_place(cache, 0), 4096, slot.key.bytes + i, 8));
+    struct slot found;
+    assert_true(key_cache_get(cache, 1, span_text("p-1"), &found));
+    assert_memory_equal(&found.key, &slot.key, SECRET_BYTES);
+    key_cache_free(cache);
 }
 
 TEST(a_key_is_destroyed_only_under_its_own_subject)
@@ -99,8 +142,12 @@ TEST(an_erasure_waits_for_a_key_that_is_on_loan)
 
 int main(void)
 {
+    budget_set((size_t)8 * 64 * CACHED_KEYS);
     const struct CMUnitTest tests[] = {
         KEY_TEST(more_subjects_than_the_cache_holds_keep_their_keys_and_tombstones),
+        KEY_TEST(a_damaged_key_that_has_left_the_cache_is_missing_and_is_not_made_again),
+        KEY_TEST(a_slot_names_its_true_subject_whoever_is_expected),
+        KEY_TEST(the_cache_holds_a_key_only_masked),
         KEY_TEST(a_key_is_destroyed_only_under_its_own_subject),
         KEY_TEST(a_gap_is_missing_if_it_is_needed_and_is_never_used_again),
         KEY_TEST(an_erasure_waits_for_a_key_that_is_on_loan),

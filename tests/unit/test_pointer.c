@@ -79,12 +79,28 @@ static void assert_finds(const char *json, const char *first, const char *second
                          const char *expected)
 {
     struct pointer pointers[] = {parsed(first), parsed(second)};
-    struct buffer log = {0};
-    bool is_complete = pointer_find(
-        span_text(json), (const struct pointer *[]){&pointers[0], &pointers[1]}, 2, note, &log);
-    assert_string_equal(buffer_text(&log), expected);
-    assert_int_equal(is_complete, strstr(expected, "false") == NULL);
-    buffer_free(&log);
+    const struct pointer *both[] = {&pointers[0], &pointers[1]};
+    struct json_outline outline;
+    assert_true(json_check_outlined(span_text(json), &outline, NULL));
+    for (int is_outlined = 0; is_outlined < 2; is_outlined++) {
+        struct buffer log = {0};
+        bool is_complete = is_outlined ? pointer_find_outlined(&outline, both, 2, note, &log)
+                                       : pointer_find(span_text(json), both, 2, note, &log);
+        assert_string_equal(buffer_text(&log), expected);
+        assert_int_equal(is_complete, strstr(expected, "false") == NULL);
+        buffer_free(&log);
+    }
+}
+
+TEST(members_beyond_the_outline_are_found_too)
+{
+    struct buffer json = {0};
+    buffer_add_text(&json, "{\"a\":1");
+    for (int i = 2; i < JSON_OUTLINE_MEMBERS; i++)
+        buffer_add_text(&json, ",\"x\":[]");
+    buffer_add_text(&json, ",\"\":2 , \"a\":3,\"\":4}");
+    assert_finds(buffer_text(&json), "/a", "/", "0=1 1=2 0=3 1=4 ");
+    buffer_free(&json);
 }
 
 TEST(values_come_in_the_order_of_the_text)
@@ -112,6 +128,7 @@ int main(void)
         cmocka_unit_test(only_plain_digits_are_an_index),
         cmocka_unit_test(what_is_not_a_pointer_is_refused),
         cmocka_unit_test(pointers_overlap_if_one_can_lead_into_the_other),
+        cmocka_unit_test(members_beyond_the_outline_are_found_too),
         cmocka_unit_test(values_come_in_the_order_of_the_text),
         cmocka_unit_test(a_search_says_where_it_cannot_go_on),
         cmocka_unit_test(a_visitor_can_end_the_search),

@@ -63,9 +63,9 @@ def blob(size, **fields):
     return event(data=bytes(size), content_type="application/octet-stream", **fields)
 
 
-def noise(size, **fields):
+def noise(size, seed=None, **fields):
     """A blob that takes its full size on disk."""
-    data = random.Random(size).randbytes(size)
+    data = random.Random(seed).randbytes(size)
     return event(data=data, content_type="application/octet-stream", **fields)
 
 

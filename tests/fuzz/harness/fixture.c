@@ -29,6 +29,7 @@ static const struct row {
     {"order-1", "Paid", "{\"sum\":150}", 3},
     {"note-1", "Scanned", "\"a passport\"", 1},
     {"order-2", "Paid", "[]", 1},
+    {"untagged-1", "Placed", "{\"by\":\"ann\",\"email\":\"c@x\"}", 3}, /* they share a box */
 };
 
 static struct store *store;
@@ -115,7 +116,7 @@ static struct span encode_append(const struct row *row, Google__Protobuf__Timest
     event.metadata = &(Quipu__V1__NewEvent__MetadataEntry *){&address};
     event.tags = (char *[]){"eu", row->stream};
     event.n_metadata = 1;
-    event.n_tags = 2;
+    event.n_tags = strcmp(row->stream, "untagged-1") == 0 ? 0 : 2;
     Quipu__V1__StreamAppend stream = QUIPU__V1__STREAM_APPEND__INIT;
     stream.stream = row->stream;
     stream.expectation_case = QUIPU__V1__STREAM_APPEND__EXPECTATION_ANY_VERSION;
