@@ -177,7 +177,7 @@ static bool follow(const struct search *search, struct span value, size_t depth,
         return true;
 
     struct json_walk walk = json_walk(value);
-    uint64_t initials = initials_of(search, depth, trail);
+    uint64_t initials = outline != NULL ? initials_of(search, depth, trail) : 0;
     for (size_t i = 0; outline != NULL && i < outline->count; i++) {
         struct json_pair member = outline->members[i];
         if ((initials & initial_bit(member.key.data[1])) != 0 &&

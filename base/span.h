@@ -30,6 +30,11 @@ static inline uint64_t larger(uint64_t left, uint64_t right)
     return left > right ? left : right;
 }
 
+static inline size_t less_or_none(size_t total, size_t used)
+{
+    return total > used ? total - used : 0;
+}
+
 static inline struct span span_of(const void *data, size_t size)
 {
     return (struct span){data, size};

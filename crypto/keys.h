@@ -44,8 +44,8 @@ MUST_USE enum status keys_obtain(struct keys *keys, struct span subject, struct 
 /* Says that these subjects will soon be asked for. Their waits for memory then overlap. */
 void keys_expect(struct keys *keys, const struct span *subjects, size_t count);
 
-/* The slot with that number, live or erased. Anything else is STATUS_DAMAGED. `subject` is whose
- * it should be, which the caller checks. If that is empty, so may the slot's be. */
+/* The slot with that number, live or erased. Anything else is STATUS_DAMAGED. The caller names the
+ * subject that it expects, and checks the slot's. With an empty one, the slot's may be left out. */
 MUST_USE enum status keys_get(struct keys *keys, uint64_t number, struct span subject,
                               struct slot *slot, struct error *error);
 

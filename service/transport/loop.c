@@ -128,7 +128,9 @@ static gpr_timespec tend_timers(struct loop *loop)
 static grpc_event next_event(struct loop *loop)
 {
     gpr_timespec deadline = tend_timers(loop);
-    for (; loop->earned_looks > 0; loop->earned_looks--) {
+    for (; loop->earned_looks > 0 &&
+           (loop->next_timer_ms == 0 || monotonic_ms() < loop->next_timer_ms);
+         loop->earned_looks--) {
         grpc_event event =
             grpc_completion_queue_next(loop->queue, gpr_inf_past(GPR_CLOCK_MONOTONIC), NULL);
         if (event.type != GRPC_QUEUE_TIMEOUT)

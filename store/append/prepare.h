@@ -34,7 +34,7 @@ MUST_USE enum status prepare_append(struct preparer *preparer,
 MUST_USE enum status prepare_seal(struct preparer *preparer, const struct append *append,
                                   struct error *error);
 
-/* Both for one event of the store's own `stream`. `origin` may be NULL. */
+/* Fills `append` with one event of the store's own `stream`. `origin` may be NULL. */
 MUST_USE enum status prepare_own(struct store *store, const char *stream, Quipu__V1__NewEvent event,
                                  const Quipu__V1__Origin *origin, struct arena *arena,
                                  struct append *append, struct error *error);

@@ -61,11 +61,6 @@ MUST_USE enum status answers_time_out(struct consumer *member, int64_t now_ms, s
 /* Takes back all that a member who has left was holding. */
 void answers_give_up(struct consumer *member);
 
-static inline size_t less_or_none(size_t total, size_t used)
-{
-    return total > used ? total - used : 0;
-}
-
 /* How many more events the member would take. */
 static inline size_t member_room(const struct consumer *member)
 {

@@ -57,7 +57,7 @@ struct table {
 };
 
 /* A list's place in RocksDB's order, near enough. */
-struct place {
+struct rank {
     uint64_t term_start;
     const struct list *list;
 };
@@ -68,9 +68,10 @@ struct recent {
     struct table passing;
     uint64_t stored;
 
+    struct table spare; /* empty, with its memory: growing that again would hold appends up */
     struct buffer arrivals;
     uint64_t passing_end; /* the last position of that table; `stored` if it is empty */
-    struct buffer order;  /* struct place, for its lists */
+    struct buffer order;  /* struct rank, for its lists */
     size_t next_list;     /* the first key that is yet to be passed on: in `order` */
     size_t next_item;     /* and in that list */
     size_t passed_work;
@@ -95,6 +96,7 @@ void recent_free(struct recent *recent)
 {
     table_free(&recent->filling);
     table_free(&recent->passing);
+    table_free(&recent->spare);
     buffer_free(&recent->arrivals);
     buffer_free(&recent->order);
     pthread_mutex_destroy(&recent->lock);
@@ -244,19 +246,19 @@ uint64_t recent_visit(struct recent *recent, index_put_fn *visit, void *context)
 /* Passing on */
 
 /* A radix sort, as qsort() would hold appends up for milliseconds. `spare` is as large. */
-static void sort_places(struct place *places, struct place *spare, size_t count)
+static void sort_ranks(struct rank *ranks, struct rank *spare, size_t count)
 {
     for (int shift = 0; shift < 64; shift += 8) {
         size_t starts[UINT8_MAX + 2] = {0};
         for (size_t i = 0; i < count; i++)
-            starts[(uint8_t)(places[i].term_start >> shift) + 1]++;
+            starts[(uint8_t)(ranks[i].term_start >> shift) + 1]++;
         for (size_t i = 0; i < UINT8_MAX; i++)
             starts[i + 1] += starts[i];
         for (size_t i = 0; i < count; i++)
-            spare[starts[(uint8_t)(places[i].term_start >> shift)]++] = places[i];
-        struct place *sorted = spare;
-        spare = places;
-        places = sorted;
+            spare[starts[(uint8_t)(ranks[i].term_start >> shift)]++] = ranks[i];
+        struct rank *sorted = spare;
+        spare = ranks;
+        ranks = sorted;
     }
 }
 
@@ -271,23 +273,24 @@ static double fullness(const struct table *table)
 static void begin_passing(struct recent *recent, uint64_t position)
 {
     pthread_mutex_lock(&recent->lock);
-    struct table emptied = recent->passing;
     recent->passing = recent->filling;
-    recent->filling = emptied;
+    recent->filling = recent->spare;
     pthread_mutex_unlock(&recent->lock);
+    recent->spare = (struct table){0};
     recent->passing_end = position;
     size_t count = list_count(&recent->passing);
-    struct place *places = (void *)buffer_reserve(&recent->order, 2 * count * sizeof *places);
+    struct rank *ranks = (void *)buffer_reserve(&recent->order, 2 * count * sizeof *ranks);
     for (size_t i = 0; i < count; i++) {
         const struct list *list = &lists_of(&recent->passing)[i];
-        places[i] = (struct place){big_endian_get(list->term.bytes), list};
+        ranks[i] = (struct rank){big_endian_get(list->term.bytes), list};
     }
-    sort_places(places, places + count, count);
+    sort_ranks(ranks, ranks + count, count);
+    recent->order.size = count * sizeof *ranks;
 }
 
 static void pass_next(struct recent *recent, struct db_batch *batch)
 {
-    const struct place *next = BUFFER_ITEMS(&recent->order, struct place) + recent->next_list;
+    const struct rank *next = BUFFER_ITEMS(&recent->order, struct rank) + recent->next_list;
     /* In this order the lists lie all over memory, so each step to a value is asked for early. */
     if (recent->next_list + 6 < list_count(&recent->passing)) {
         __builtin_prefetch(next[6].list);
@@ -335,17 +338,16 @@ void recent_written(struct recent *recent)
 {
     if (recent->passing_end == recent->stored || !has_passed_all(recent))
         return;
-    /* Its map and lists keep their memory, as growing them again would hold appends up. */
-    struct table *passed = &recent->passing;
-    struct arena arena = passed->arena;
+    struct table passed = recent->passing;
     pthread_mutex_lock(&recent->lock);
-    term_map_clear(&passed->numbers);
-    *passed = (struct table){.numbers = passed->numbers, .lists = passed->lists};
-    passed->lists.size = 0;
+    recent->passing = (struct table){0};
     recent->stored = recent->passing_end;
     pthread_mutex_unlock(&recent->lock);
-    arena_free(&arena);
-    recent->next_list = recent->passed_work = 0;
+    arena_free(&passed.arena);
+    term_map_clear(&passed.numbers);
+    passed.lists.size = 0;
+    recent->spare = (struct table){.numbers = passed.numbers, .lists = passed.lists};
+    recent->order.size = recent->next_list = recent->passed_work = 0;
 }
 
 bool recent_hurry(struct recent *recent, uint64_t position)

@@ -6,8 +6,9 @@
  *
  * Numbers and lengths are varints. The marks are a `Personal` message, which starts with the
  * subject. The log needs only that and the numbers; store/privacy/holes.h has the rest. A part
- * without a box stands for values that were already erased when the event came. The event that
- * records an erasure has a part with no values, to name the slot. */
+ * without a box stands for values that were already erased when the event came, and one whose box
+ * is a single byte has them in an earlier event's. The event that records an erasure has a part
+ * with no values, to name the slot. */
 #pragma once
 
 #include "base/wire.h"

@@ -9,7 +9,7 @@ struct draft {
     struct span body;
     struct span data;
     struct span sealed;
-    const struct clear_part *clear; /* what is yet to be sealed, while it is prepared */
+    const struct clear_part *clear; /* only while it is prepared: the log never sees it */
     bool has_recorded_at;
     struct instant recorded_at;
 };

@@ -20,7 +20,7 @@ enum {
 
 /* A lone client sends its next append as soon as it has an answer, and waking a thread for that
  * takes a third as long as the sync. So once a few have come within this time, the thread stays
- * awake. A batch takes longer to make and check, and gets longer. */
+ * awake. It waits longer after a batch, as the next one takes longer to make and check. */
 enum {
     LINGER_US = 250,
     LINGER_US_PER_APPEND = 4,

@@ -5,10 +5,11 @@
 #include "base/memory.h"
 #include "crypto/box_series.h"
 
-/* A reader who wants one guest opens the whole box. */
+/* A reader who wants one guest loads the host's record, and opens the whole box. */
 enum {
     SHARED_BOX_BYTES = 4096,
-    FARTHEST_GUEST = UINT8_MAX
+    FARTHEST_GUEST = UINT8_MAX,
+    FARTHEST_GUEST_BYTES = 32 * 1024
 };
 
 struct boxer {
@@ -20,6 +21,7 @@ struct boxer {
 
     struct draft *host; /* whose parts are being written, or NULL */
     struct buffer parts;
+    size_t event_bytes; /* from the host on */
 
     /* Its last box stays open for guests until another is needed. */
     const struct clear_part *open; /* or NULL */
@@ -88,8 +90,9 @@ static size_t add_front(struct boxer *boxer, const struct clear_part *part)
 static bool fits_as_guest(const struct boxer *boxer, const struct draft *draft)
 {
     const struct clear_part *part = draft->clear;
-    return boxer->open != NULL && part->may_be_guest && part->next == NULL &&
+    return boxer->open != NULL && part != NULL && part->may_be_guest && part->next == NULL &&
            draft - boxer->host <= FARTHEST_GUEST &&
+           boxer->event_bytes + boxer->parts.size <= FARTHEST_GUEST_BYTES &&
            boxer->plain.size + part->holes.size + part->values.size <= SHARED_BOX_BYTES &&
            span_equals(part->marks, boxer->open->marks);
 }
@@ -128,6 +131,7 @@ static enum status add_host(struct boxer *boxer, struct draft *draft, struct spa
 {
     finish_host(boxer);
     boxer->host = draft;
+    boxer->event_bytes = 0;
     for (const struct clear_part *part = draft->clear; part != NULL; part = part->next) {
         close_box(boxer);
         TRY(take_key(boxer, part, error));
@@ -150,13 +154,12 @@ FLATTENED enum status boxer_seal(struct boxer *boxer, const struct stream_append
     enum status status = STATUS_OK;
     for (size_t i = 0; status == STATUS_OK && i < stream->draft_count; i++) {
         struct draft *draft = &stream->drafts[i];
-        if (draft->clear == NULL)
-            continue;
         if (fits_as_guest(boxer, draft))
             add_guest(boxer, draft);
-        else if (add_host(boxer, draft, stream->name, error) != STATUS_OK)
+        else if (draft->clear != NULL && add_host(boxer, draft, stream->name, error) != STATUS_OK)
             status = error_within(error, "events[%zu]", i);
         draft->clear = NULL;
+        boxer->event_bytes += draft->body.size + draft->data.size;
     }
     finish_host(boxer);
     return status;

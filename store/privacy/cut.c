@@ -20,11 +20,15 @@ static void cut_values_out(struct marking *marking, const Quipu__V1__NewEvent *s
 {
     struct span payload = message_span(sent->data);
     size_t count = BUFFER_COUNT(&marking->values, struct marked_value);
-    struct buffer data = arena_buffer(arena, payload.size + count * JSON_NULL_TEXT.size);
+    struct marked_value *values = BUFFER_ITEMS(&marking->values, struct marked_value);
+    size_t size = payload.size + count * JSON_NULL_TEXT.size;
+    for (size_t i = 0; i < count; i++)
+        size -= values[i].kind != HOLE_METADATA ? values[i].value.size : 0;
+    struct buffer data = arena_buffer(arena, size);
     size_t copied = 0;
     *stored = *sent;
     for (size_t i = 0; i < count; i++) {
-        struct marked_value *value = BUFFER_ITEMS(&marking->values, struct marked_value) + i;
+        struct marked_value *value = &values[i];
         if (value->kind == HOLE_METADATA) {
             blank_metadata(&marking->arena, sent, value->place, stored);
             continue;
@@ -114,6 +118,8 @@ static struct clear_part *make_part(struct cutter *cutter, const struct mark *ow
                                 .holes = buffer_span(&holes),
                                 .values = buffer_span(&values),
                                 .has_content = has_content};
+    if (owner->source != MARK_POLICY)
+        part->owner.policy = NULL; /* it lasts only until the next event */
     keep_marks(cutter, part);
     return part;
 }

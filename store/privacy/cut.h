@@ -7,7 +7,7 @@
 /* One subject's values of an event: a sealed part (holes.h) that has no key yet. */
 struct clear_part {
     const struct clear_part *next; /* of the same event */
-    struct mark owner;             /* a policy of the event's own is gone */
+    struct mark owner;
     size_t value_count;
     struct span marks;
     struct span holes;

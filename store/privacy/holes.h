@@ -9,7 +9,7 @@
  *
  * A box costs more than a few values do. So later events of the same append, stream and marks may
  * be guests in an event's last box. In place of a box, a guest's part has the number of positions
- * back to that host. */
+ * back to that host. Its holes are repeated inside the box, which binds them too. */
 #pragma once
 
 #include "crypto/key_file.h"

@@ -5,15 +5,21 @@
 
 #include "store/log/log.h"
 #include "store/privacy/holes.h"
+#include "store/privacy/memo.h"
 
 struct opener {
     struct log *log;
     struct buffer context;
 
+    /* Set these two while one stream is loaded in order. The memo is for its first subject. */
+    struct stream_cache *cache;
+    struct term stream;
+    struct memo memo;
+
     /* Of the last box. */
-    uint64_t host;       /* its position, or 0 */
-    struct buffer terms; /* what its guests must have in common with it */
     struct buffer plain;
+    uint64_t host;               /* its position if it has guests, or 0 */
+    struct buffer guest_context; /* the key, stream and marks that they must have */
     struct span guests;
     struct span next_guests; /* those after the one that was found last */
 
@@ -30,7 +36,8 @@ MUST_USE enum status opener_open(struct opener *opener, const struct slot *key,
                                  const struct entry *entry, const struct sealed_part *part,
                                  struct span *values, struct error *error);
 
-void opener_free(struct opener *opener);
+/* Stores the memo, if `key` is the one for that. */
+void opener_close(struct opener *opener, const struct slot *key);
 
 static inline enum status sealed_damaged(const struct entry *entry, struct error *error)
 {

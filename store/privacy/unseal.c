@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "store/privacy/memo.h"
 #include "store/privacy/opener.h"
 
 struct unsealer {
@@ -12,11 +11,6 @@ struct unsealer {
     struct audience audience;
     struct slot key; /* the last one used */
     struct opener opener;
-
-    /* While one stream is loaded: for the first subject in it. */
-    struct stream_cache *cache;
-    struct term stream;
-    struct memo memo;
 
     struct opened opened;
     struct buffer parts;
@@ -38,24 +32,18 @@ struct unsealer *unsealer_new(struct log *log, struct keys *keys, struct audienc
 void unsealer_expect_stream(struct unsealer *unsealer, struct stream_cache *cache,
                             struct term stream)
 {
-    unsealer->cache = cache;
-    unsealer->stream = stream;
-}
-
-static bool has_key_of_memo(const struct unsealer *unsealer)
-{
-    return unsealer->key.number == unsealer->memo.slot && unsealer->key.state == SLOT_LIVE;
+    unsealer->opener.cache = cache;
+    unsealer->opener.stream = stream;
 }
 
 void unsealer_free(struct unsealer *unsealer)
 {
-    memo_close(&unsealer->memo, has_key_of_memo(unsealer) ? &unsealer->key : NULL);
+    opener_close(&unsealer->opener, &unsealer->key);
     secret_wipe(&unsealer->key, sizeof unsealer->key);
     keys_give_back(unsealer->keys, unsealer->loan);
     buffer_free(&unsealer->parts);
     buffer_free(&unsealer->holes);
     buffer_free(&unsealer->plain);
-    opener_free(&unsealer->opener);
     buffer_free(&unsealer->data);
     free(unsealer);
 }
@@ -80,17 +68,11 @@ static enum status decide_fate(struct unsealer *unsealer, const struct entry *en
 }
 
 /* With the key at hand. `*plain` lasts until the next entry. */
-static enum status open_box(struct unsealer *unsealer, const struct entry *entry,
-                            const struct sealed_part *part, struct span *plain, struct error *error)
+static enum status get_values(struct unsealer *unsealer, const struct entry *entry,
+                              const struct sealed_part *part, struct span *plain,
+                              struct error *error)
 {
-    struct memo *memo = &unsealer->memo;
-    if (unsealer->cache != NULL && memo->slot == 0)
-        memo_open(memo, unsealer->cache, unsealer->stream, &unsealer->key);
-    if (!has_key_of_memo(unsealer) || !memo_find(memo, entry->position, plain)) {
-        TRY(opener_open(&unsealer->opener, &unsealer->key, entry, part, plain, error));
-        if (has_key_of_memo(unsealer))
-            memo_add(memo, entry->position, *plain);
-    }
+    TRY(opener_open(&unsealer->opener, &unsealer->key, entry, part, plain, error));
     size_t start = unsealer->plain.size;
     buffer_add(&unsealer->plain, *plain);
     *plain = span_from(buffer_span(&unsealer->plain), start);
@@ -107,8 +89,9 @@ static enum status open_part(struct unsealer *unsealer, const struct entry *entr
 
     struct span plain = {0};
     if (hole.fate == FATE_SHOWN)
-        TRY(open_box(unsealer, entry, part, &plain, error));
-    for (struct span holes = part->holes; holes.size > 0;) {
+        TRY(get_values(unsealer, entry, part, &plain, error));
+    uint64_t count = 0;
+    for (struct span holes = part->holes; holes.size > 0; count++) {
         uint64_t number;
         if (!wire_read_varint(&holes, &number))
             return sealed_damaged(entry, error);
@@ -120,7 +103,7 @@ static enum status open_part(struct unsealer *unsealer, const struct entry *entr
             return sealed_damaged(entry, error);
         *BUFFER_PUSH(&unsealer->holes, struct hole) = hole;
     }
-    return STATUS_OK;
+    return count == part->value_count ? STATUS_OK : sealed_damaged(entry, error);
 }
 
 static int compare_holes(const void *left, const void *right)

@@ -87,11 +87,12 @@ def test_an_erasure_reaches_every_event_of_a_shared_box(store, server):
         assert all(list(each.erased) == [mark("person-1", "/ip")] for each in events)
 
 
-def test_a_load_that_grows_finds_the_box_of_an_event_it_has_not_seen(store):
-    """The server remembers what it opened for the first 20, and so passes their host by."""
+def test_a_load_finds_a_guest_that_the_last_one_stopped_short_of(store):
+    """The server remembers the boxes that a load has opened."""
     sent = [visit(number) for number in range(24)]
-    store.append("user-1", sent)
-    for count in (20, 20, 20, 24, 24):
+    for first in range(0, len(sent), 2):
+        store.append("user-1", sent[first : first + 2])
+    for count in (19, 19, 19, 24, 24):
         assert contents(store.read("user-1", limit=count)) == contents(sent[:count])
 
 
@@ -110,6 +111,16 @@ def test_sharing_saves_a_box_for_each_event_but_not_for_one_with_tags(store, ser
     server.stop()
     _, shared, apart = edit_db(server.data, "log").values()
     assert len(apart) - len(shared) > 19 * 40
+
+
+def test_no_event_is_the_guest_of_a_large_one(store, server):
+    large = event(data={"ip": "x", "scan": "y" * 100_000}, personal=[mark("person-1", "/ip")])
+    store.append("user-1", [large, visit(1)])
+    server.stop()
+    _, host, _ = edit_db(server.data, "log")
+    edit_db(server.data, "log", host)
+    server.start()
+    assert contents(store.read(after_position=1)) == contents([visit(1)])
 
 
 # A guest's part ends with its path, its holes, and the distance to its host.
