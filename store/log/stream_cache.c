@@ -8,7 +8,9 @@
 #include "base/memory.h"
 
 enum {
-    BUCKET_COUNT = 65536
+    BUCKET_COUNT = 65536,
+    END_SETS = 32768,
+    ENDS_PER_SET = 3
 };
 
 struct cached {
@@ -21,11 +23,14 @@ struct cached {
     uint8_t bytes[];
 };
 
-struct known_end {
-    struct term stream;
-    uint64_t record;
-    uint64_t version;
-    uint64_t changed_at; /* the last head that brought an event with a term of this bucket */
+/* With room for one, two streams that are loaded in turn would push each other out. */
+struct end_set {
+    uint64_t changed_at; /* the last head that brought an event with a term of this set */
+    struct term streams[ENDS_PER_SET];
+    struct {
+        uint64_t record;
+        uint64_t version;
+    } ends[ENDS_PER_SET];
 };
 
 struct stream_cache {
@@ -33,9 +38,10 @@ struct stream_cache {
     size_t bytes;
     size_t max_bytes;
     uint64_t clock; /* counts uses */
+    size_t ends_pushed_out;
     struct cached *by_use;
     struct cached *buckets[BUCKET_COUNT];
-    struct known_end ends[BUCKET_COUNT];
+    struct end_set end_sets[END_SETS];
     uint64_t offered_at[BUCKET_COUNT];
 };
 
@@ -142,19 +148,32 @@ void stream_cache_put(struct stream_cache *cache, struct term stream, struct spa
     pthread_mutex_unlock(&cache->lock);
 }
 
-static struct known_end *end_of(struct stream_cache *cache, struct term stream)
+static struct end_set *set_of(struct stream_cache *cache, struct term stream)
 {
-    return &cache->ends[term_bucket(stream) % BUCKET_COUNT];
+    return &cache->end_sets[term_bucket(stream) % END_SETS];
+}
+
+/* ENDS_PER_SET if it has none. A free place has the zero term. */
+static size_t place_of(const struct end_set *set, struct term stream)
+{
+    size_t place = 0;
+    while (place < ENDS_PER_SET && !term_equals(set->streams[place], stream))
+        place++;
+    return place;
 }
 
 bool stream_cache_get_end(struct stream_cache *cache, struct term stream, uint64_t head,
                           struct posting *end)
 {
     pthread_mutex_lock(&cache->lock);
-    struct known_end known = *end_of(cache, stream);
+    const struct end_set *set = set_of(cache, stream);
+    size_t place = place_of(set, stream);
+    bool is_known = place < ENDS_PER_SET && set->ends[place].record <= head;
+    if (is_known)
+        *end = (struct posting){.record = set->ends[place].record,
+                                .version = set->ends[place].version};
     pthread_mutex_unlock(&cache->lock);
-    *end = (struct posting){.record = known.record, .version = known.version};
-    return term_equals(known.stream, stream) && known.record <= head;
+    return is_known;
 }
 
 bool stream_cache_has_all(struct stream_cache *cache, struct term stream, uint64_t head)
@@ -172,9 +191,17 @@ void stream_cache_put_end(struct stream_cache *cache, struct term stream, uint64
                           struct posting end)
 {
     pthread_mutex_lock(&cache->lock);
-    struct known_end *known = end_of(cache, stream);
-    if (known->changed_at <= head)
-        *known = (struct known_end){stream, end.record, end.version, known->changed_at};
+    struct end_set *set = set_of(cache, stream);
+    size_t place = place_of(set, stream);
+    if (place == ENDS_PER_SET)
+        place = place_of(set, (struct term){0});
+    if (place == ENDS_PER_SET)
+        place = cache->ends_pushed_out++ % ENDS_PER_SET;
+    if (set->changed_at <= head) {
+        set->streams[place] = stream;
+        set->ends[place].record = end.record;
+        set->ends[place].version = end.version;
+    }
     pthread_mutex_unlock(&cache->lock);
 }
 
@@ -183,10 +210,11 @@ void stream_cache_forget_ends(struct stream_cache *cache, const struct term *ter
 {
     pthread_mutex_lock(&cache->lock);
     for (size_t i = 0; i < count; i++) {
-        struct known_end *known = end_of(cache, terms[i]);
-        known->changed_at = head;
-        if (term_equals(known->stream, terms[i]))
-            known->stream = (struct term){0};
+        struct end_set *set = set_of(cache, terms[i]);
+        set->changed_at = head;
+        size_t place = place_of(set, terms[i]);
+        if (place < ENDS_PER_SET)
+            set->streams[place] = (struct term){0};
     }
     pthread_mutex_unlock(&cache->lock);
 }

@@ -1,0 +1,60 @@
+/* The ends of streams that compete for one set. */
+#include "store/log/stream_cache.h"
+#include "tests/unit/unit.h"
+
+/* These differ only in the half that does not choose the set. */
+static struct term rival(uint8_t number)
+{
+    return (struct term){{number}};
+}
+
+static void put(struct stream_cache *cache, uint8_t number, uint64_t head)
+{
+    stream_cache_put_end(cache, rival(number), head, (struct posting){.record = number});
+}
+
+static bool knows(struct stream_cache *cache, uint8_t number, uint64_t head)
+{
+    struct posting end;
+    if (!stream_cache_get_end(cache, rival(number), head, &end))
+        return false;
+    assert_int_equal(end.record, number);
+    return true;
+}
+
+TEST(a_set_keeps_three_ends_and_the_newest)
+{
+    struct stream_cache *cache = stream_cache_new(0);
+    for (uint8_t newest = 1; newest <= 9; newest++) {
+        put(cache, newest, 10);
+        put(cache, newest, 10);
+        size_t known = 0;
+        for (uint8_t number = 1; number <= newest; number++)
+            known += knows(cache, number, 10);
+        assert_int_equal(known, smaller(newest, 3));
+        assert_true(knows(cache, newest, 10));
+    }
+    stream_cache_free(cache);
+}
+
+TEST(an_append_makes_only_its_own_end_unknown)
+{
+    struct stream_cache *cache = stream_cache_new(0);
+    for (uint8_t number = 1; number <= 3; number++)
+        put(cache, number, 10);
+    struct term appended = rival(2);
+    stream_cache_forget_ends(cache, &appended, 1, 11);
+    put(cache, 2, 10); /* from a reader that began before the append */
+    assert_false(knows(cache, 2, 11));
+    assert_true(knows(cache, 1, 11) && knows(cache, 3, 11));
+    stream_cache_free(cache);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_set_keeps_three_ends_and_the_newest),
+        cmocka_unit_test(an_append_makes_only_its_own_end_unknown),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
