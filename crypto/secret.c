@@ -6,9 +6,7 @@
 #include "base/report.h"
 #include "crypto/random.h"
 
-enum {
-    NONCE_BYTES = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES
-};
+_Static_assert(NONCE_BYTES == crypto_aead_xchacha20poly1305_ietf_NPUBBYTES, "a box's nonce");
 
 void *secret_memory_new(size_t size)
 {
@@ -44,4 +42,16 @@ bool secret_open(const struct secret *key, struct span context, struct span box,
            crypto_aead_xchacha20poly1305_ietf_decrypt(plain, NULL, NULL, box.data + NONCE_BYTES,
                                                       box.size - NONCE_BYTES, context.data,
                                                       context.size, box.data, key->bytes) == 0;
+}
+
+void secret_mask(const struct secret *key, struct span plain, uint8_t *masked)
+{
+    random_fill_public(masked, NONCE_BYTES);
+    crypto_stream_xchacha20_xor(masked + NONCE_BYTES, plain.data, plain.size, masked, key->bytes);
+}
+
+void secret_unmask(const struct secret *key, struct span masked, uint8_t *plain)
+{
+    crypto_stream_xchacha20_xor(plain, masked.data + NONCE_BYTES, masked.size - NONCE_BYTES,
+                                masked.data, key->bytes);
 }

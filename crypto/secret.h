@@ -9,7 +9,8 @@
 
 enum {
     SECRET_BYTES = 32,
-    BOX_OVERHEAD_BYTES = 24 + 16
+    NONCE_BYTES = 24,
+    BOX_OVERHEAD_BYTES = NONCE_BYTES + 16
 };
 
 struct secret {
@@ -31,3 +32,8 @@ void secret_seal(const struct secret *key, struct span context, struct span plai
  * the one that was sealed. */
 MUST_USE bool secret_open(const struct secret *key, struct span context, struct span box,
                           uint8_t *plain);
+
+/* A box without its tag, at half the cost: only for what never leaves this process's memory, since
+ * nothing notices a change. `masked` takes NONCE_BYTES more than `plain`. */
+void secret_mask(const struct secret *key, struct span plain, uint8_t *masked);
+void secret_unmask(const struct secret *key, struct span masked, uint8_t *plain);

@@ -12,6 +12,7 @@ struct schema {
     atomic_size_t references;
     struct arena arena;
     struct buffer rules;
+    bool has_upcasters;
 };
 
 static int compare_places(struct span left_type, uint32_t left_version, struct span right_type,
@@ -82,6 +83,7 @@ static enum status read_upcasters(struct schema *schema, struct span list, struc
     struct span *objects;
     size_t count;
     TRY(fields_list(list, "upcasters", &schema->arena, &objects, &count, error));
+    schema->has_upcasters = count > 0;
     struct upcaster *upcasters = arena_new(&schema->arena, count, sizeof *upcasters);
     for (size_t i = 0; i < count; i++) {
         if (upcaster_read(objects[i], &schema->arena, &upcasters[i], error) != STATUS_OK)
@@ -179,6 +181,11 @@ struct rules schema_rules(const struct schema *schema)
 {
     return (struct rules){BUFFER_ITEMS(&schema->rules, struct rule),
                           BUFFER_COUNT(&schema->rules, struct rule)};
+}
+
+bool schema_has_upcasters(const struct schema *schema)
+{
+    return schema->has_upcasters;
 }
 
 struct rules rules_of_type(struct rules rules, struct span type)

@@ -40,6 +40,8 @@ void schema_release(struct schema *schema);
 
 struct rules schema_rules(const struct schema *schema);
 
+bool schema_has_upcasters(const struct schema *schema);
+
 /* The rules of one type, at all of its versions. */
 struct rules rules_of_type(struct rules rules, struct span type);
 

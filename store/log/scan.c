@@ -21,6 +21,11 @@ enum {
     CACHED_WALK_POSITIONS = 16384
 };
 
+enum {
+    CACHE_LINE_BYTES = 64,
+    PREFETCH_BYTES = 2048
+};
+
 /* A record's rank grows in the scan's direction, so that one search serves both. */
 static const uint64_t NO_RANK = UINT64_MAX;
 
@@ -268,6 +273,15 @@ static bool has_entry(struct scan *scan)
     return scan->entries.size > 0;
 }
 
+/* A cached stream is seldom in the processor's cache, and each entry's length is needed to find the
+ * next. So each entry that is taken asks for as many bytes further on. */
+static void prefetch(struct span entries, size_t taken_bytes)
+{
+    size_t end = smaller(entries.size, PREFETCH_BYTES);
+    for (size_t at = less_or_none(PREFETCH_BYTES, taken_bytes); at < end; at += CACHE_LINE_BYTES)
+        __builtin_prefetch(entries.data + at);
+}
+
 enum status scan_next(struct scan *scan, const struct entry **result, struct error *error)
 {
     *result = NULL;
@@ -276,6 +290,7 @@ enum status scan_next(struct scan *scan, const struct entry **result, struct err
             struct entry *entry = &scan->entry;
             if (!entry_read(&scan->entries, entry))
                 return record_damaged(scan->covered.to, error);
+            prefetch(scan->entries, entry->bytes.size);
             scan->work += WORK_PER_ENTRY + scan->query->item_count;
             bool inside =
                 entry->position > scan->window.after && entry->position <= scan->window.to;

@@ -1,14 +1,9 @@
 #include "store/privacy/memo.h"
 
-/* Fewer boxes than this are quicker to open again than to seal the whole memo for. */
+/* Fewer boxes than this are quicker to open again than to mask the whole memo for. */
 enum {
     WORTH_STORING = 8
 };
-
-static struct span context_of(const struct memo *memo)
-{
-    return span_of(&memo->name, sizeof memo->name);
-}
 
 void memo_open(struct memo *memo, struct stream_cache *cache, struct term stream,
                const struct slot *key)
@@ -17,9 +12,9 @@ void memo_open(struct memo *memo, struct stream_cache *cache, struct term stream
     for (size_t i = 0; i < sizeof key->id; i++)
         memo->name.bytes[i] ^= key->id[i];
     const struct stream_prefix *kept = stream_cache_get(cache, memo->name);
-    if (kept != NULL && secret_open(&key->key, context_of(memo), kept->entries,
-                                    buffer_reserve(&memo->plain, kept->entries.size))) {
-        memo->plain.size = kept->entries.size - BOX_OVERHEAD_BYTES;
+    if (kept != NULL) {
+        secret_unmask(&key->key, kept->entries,
+                      buffer_extend(&memo->plain, kept->entries.size - NONCE_BYTES));
         memo->last_position = kept->record;
     }
     stream_cache_release(kept);
@@ -49,12 +44,12 @@ void memo_add(struct memo *memo, uint64_t position, struct span plain)
 void memo_close(struct memo *memo, const struct slot *key)
 {
     if (key != NULL && memo->added_count >= WORTH_STORING) {
-        struct buffer box = {0};
-        secret_seal(&key->key, context_of(memo), buffer_span(&memo->plain),
-                    buffer_extend(&box, memo->plain.size + BOX_OVERHEAD_BYTES));
-        stream_cache_put(memo->cache, memo->name, (struct span){0}, buffer_span(&box),
+        struct buffer masked = {0};
+        secret_mask(&key->key, buffer_span(&memo->plain),
+                    buffer_extend(&masked, memo->plain.size + NONCE_BYTES));
+        stream_cache_put(memo->cache, memo->name, (struct span){0}, buffer_span(&masked),
                          memo->last_position);
-        buffer_free(&box);
+        buffer_free(&masked);
     }
     buffer_free(&memo->plain);
 }

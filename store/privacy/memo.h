@@ -1,8 +1,8 @@
 /* Opening a box costs far more than its few bytes do, and a stream is loaded again and again. So
- * what a load opened for one subject is kept in the stream cache as a single box under the same
- * key. Memory holds no personal value between reads, and an erasure voids it like any other box.
+ * what a load opened for one subject is kept in the stream cache, masked in one piece under the
+ * same key. Memory holds no personal value between reads, and an erasure voids it like a box.
  *
- *   inside the box:  | position (varint) | what that event's box held (length, bytes) | ...
+ *   under the mask:  | position (varint) | what that event's box held (length, bytes) | ...
  *
  * A zeroed memo is ready. One thread at a time. */
 #pragma once

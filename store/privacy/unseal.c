@@ -137,7 +137,7 @@ static enum status fill_payload(struct unsealer *unsealer, const struct entry *e
     return STATUS_OK;
 }
 
-enum status unsealer_open(struct unsealer *unsealer, const struct entry *entry,
+FLATTENED enum status unsealer_open(struct unsealer *unsealer, const struct entry *entry,
                           const struct opened **opened, struct error *error)
 {
     unsealer->parts.size = unsealer->holes.size = unsealer->plain.size = 0;

@@ -48,6 +48,8 @@ static const struct upcast *upcast_if_old(struct cursor *cursor, const struct vi
     const struct entry *entry = view->entry;
     if (cursor->schema == NULL)
         cursor->schema = store_schema(cursor->store, NULL);
+    if (!schema_has_upcasters(cursor->schema))
+        return NULL;
     struct rules rules = rules_of_type(schema_rules(cursor->schema), entry->type);
     uint64_t version = chain_latest_version(rules);
     if (version > entry->schema_version)

@@ -47,7 +47,7 @@ static void add_marks(const struct opened *opened, const struct upcast *upcast,
     }
 }
 
-void render_event(const struct entry *entry, const struct opened *opened,
+FLATTENED void render_event(const struct entry *entry, const struct opened *opened,
                   const struct upcast *upcast, struct buffer *output)
 {
     static const struct opened NOTHING_SEALED = {0};

@@ -3,8 +3,7 @@
 #include "tests/unit/unit.h"
 
 enum {
-    LONGEST = 300,
-    NONCE_BYTES = 24
+    LONGEST = 300
 };
 
 static const struct secret KEY = {{1, 2, 3}};
