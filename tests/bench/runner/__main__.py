@@ -47,6 +47,13 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--quick", action="store_true", help="one short run on a small store")
     parser.add_argument(
+        "--runs",
+        type=int,
+        choices=range(1, 100),
+        metavar="N",
+        help=f"of each workload and system; a noisy machine needs more (default: {FULL.runs})",
+    )
+    parser.add_argument(
         "--json", type=Path, metavar="FILE", help="write a line for each workload and system"
     )
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the comparisons as SVG")
@@ -122,6 +129,7 @@ class Bench:
 def main() -> None:
     arguments = parse_arguments()
     scale = QUICK if arguments.quick else FULL
+    scale = replace(scale, runs=arguments.runs or scale.runs)
     parent = arguments.dir.absolute()
     require_disk(parent)
     if arguments.commands:
