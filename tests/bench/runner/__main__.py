@@ -54,6 +54,13 @@ def parse_arguments() -> argparse.Namespace:
         help=f"of each workload and system; a noisy machine needs more (default: {FULL.runs})",
     )
     parser.add_argument(
+        "--seconds",
+        type=int,
+        choices=range(1, 601),
+        metavar="N",
+        help=f"of each run; longer ones even out compactions (default: {FULL.seconds})",
+    )
+    parser.add_argument(
         "--json", type=Path, metavar="FILE", help="write a line for each workload and system"
     )
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the comparisons as SVG")
@@ -129,7 +136,9 @@ class Bench:
 def main() -> None:
     arguments = parse_arguments()
     scale = QUICK if arguments.quick else FULL
-    scale = replace(scale, runs=arguments.runs or scale.runs)
+    scale = replace(
+        scale, runs=arguments.runs or scale.runs, seconds=arguments.seconds or scale.seconds
+    )
     parent = arguments.dir.absolute()
     require_disk(parent)
     if arguments.commands:
