@@ -21,6 +21,7 @@ struct memo {
     size_t added_count;
 };
 
+/* `key` must be live: an erased one has no id to set the memo's name apart from the stream's. */
 void memo_open(struct memo *memo, struct stream_cache *cache, struct term stream,
                const struct slot *key);
 

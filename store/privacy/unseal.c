@@ -138,7 +138,7 @@ static enum status fill_payload(struct unsealer *unsealer, const struct entry *e
 }
 
 FLATTENED enum status unsealer_open(struct unsealer *unsealer, const struct entry *entry,
-                          const struct opened **opened, struct error *error)
+                                    const struct opened **opened, struct error *error)
 {
     unsealer->parts.size = unsealer->holes.size = unsealer->plain.size = 0;
     /* A guest has one part, so no values move once a hole points to them. */

@@ -48,7 +48,7 @@ static void add_marks(const struct opened *opened, const struct upcast *upcast,
 }
 
 FLATTENED void render_event(const struct entry *entry, const struct opened *opened,
-                  const struct upcast *upcast, struct buffer *output)
+                            const struct upcast *upcast, struct buffer *output)
 {
     static const struct opened NOTHING_SEALED = {0};
     const char *failure = upcast != NULL ? upcast->failure : NULL;
