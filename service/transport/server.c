@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/abseil.h"
 #include "base/budget.h"
 #include "base/memory.h"
 #include "service/transport/credentials.h"
@@ -94,6 +95,7 @@ static void destroy(struct server *server)
 enum status server_start(struct service *service, const struct server_settings *settings,
                          struct server **result, int *port, struct error *error)
 {
+    abseil_stop_debugging();
     grpc_init();
     struct server *server = memory_new(1, sizeof *server);
     server->service = service;

@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 
+#include "base/abseil.h"
 #include "tests/bench/driver/fan.h"
 #include "tests/bench/driver/load.h"
 
@@ -71,6 +72,7 @@ int main(int argc, char **argv)
     /* Keep freed memory, or large responses would be paid for in page faults. */
     mallopt(M_MMAP_THRESHOLD, KEPT_BYTES / 2);
     mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
+    abseil_stop_debugging();
     events_prepare();
     if (load.action == ACTION_FOLLOW) {
         fan_run(argv[2], &load, seconds);
