@@ -43,6 +43,7 @@ struct turns {
     uint64_t started;
     uint64_t finished;
     bool is_deciding;
+    bool has_taker; /* a thread is about to look at the queue, so no other need be woken */
     size_t waiting_alone;
     bool stopping;
 
@@ -76,7 +77,8 @@ static bool may_take(const struct turns *turns)
 
 static void unlock_and_offer(struct turns *turns)
 {
-    bool has_offer = may_take(turns);
+    bool has_offer = !turns->has_taker && may_take(turns);
+    turns->has_taker |= has_offer;
     pthread_mutex_unlock(&turns->lock);
     if (has_offer)
         pthread_cond_signal(&turns->may_take);
@@ -121,8 +123,12 @@ bool turns_take(struct turns *turns, struct turn *turn)
     pthread_mutex_lock(&turns->lock);
     if (turns->prompt_turns == PROMPT_IN_A_ROW)
         linger(turns);
-    while (!may_take(turns) && !(turns->stopping && turns->first == NULL))
+    for (;;) {
+        turns->has_taker = false;
+        if (may_take(turns) || (turns->stopping && turns->first == NULL))
+            break;
         pthread_cond_wait(&turns->may_take, &turns->lock);
+    }
     *turn = (struct turn){.number = turns->started,
                           .group = turns->first,
                           .began_us = monotonic_us(),
@@ -188,8 +194,10 @@ void turns_finish(struct turns *turns, const struct turn *turn)
         now_us +
         (int64_t)smaller(LINGER_US + LINGER_US_PER_APPEND * turn->appends, LONGEST_LINGER_US);
     turns->held_bytes -= turn->bytes;
-    if (turn->has_both_stages)
+    if (turn->has_both_stages) {
         turns->is_deciding = false;
+        turns->has_taker |= turn->group != NULL;
+    }
     pthread_cond_broadcast(&turns->has_finished);
     unlock_and_offer(turns);
 }

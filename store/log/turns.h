@@ -32,7 +32,8 @@ void turns_advance(struct turns *turns, const struct turn *turn);
 /* Waits until no commit is under way, and takes both stages. */
 struct turn turns_take_alone(struct turns *turns);
 
-/* Ends the second stage, or both. */
+/* Ends the second stage, or both. After a light group, the thread must come straight back to
+ * `turns_take`, as no other is woken. */
 void turns_finish(struct turns *turns, const struct turn *turn);
 
 void turns_stop(struct turns *turns);
