@@ -1,21 +1,26 @@
-"""One Quipu store that grows, with a stream for every ten events, and is timed along the way."""
+"""A Quipu store that grows, with a stream for every ten events, timed against a small twin."""
 
 import os
 import signal
 import sys
 import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from .report import Result, summarize
+from .report import Result, summarize, with_ratio
 from .store import APPENDS_PER_FILL, Load, Phase, Store, fresh_store
 from .subjects import require
 from .systems import QUIPU
 from .usage import disk_bytes, status_mib
 from .workloads import READERS
 
-MILLIONS = (1, 10, 50)
-RUNS = 3
+TWIN_MILLIONS = 1
+MILLIONS = (10, 50)
+QUICK_MILLIONS = (2,)
+RUNS = 5
 WRITERS = 64
 STREAM_EVENTS = 10
 # These many streams are written in turn until each has its ten events, and then the next.
@@ -29,9 +34,10 @@ def append_block(store: Store, number: int) -> Phase:
     return phase
 
 
-def fill_block(store: Store, number: int) -> None:
+def fill_blocks(store: Store, numbers: range) -> None:
     block = Load("fill", streams=BLOCK_STREAMS, rounds=BLOCK_EVENTS // APPENDS_PER_FILL)
-    store.drive(replace(block, first_stream=number * BLOCK_STREAMS))
+    for number in numbers:
+        store.drive(replace(block, first_stream=number * BLOCK_STREAMS))
 
 
 def load_block(store: Store, number: int) -> list[Phase]:
@@ -41,25 +47,54 @@ def load_block(store: Store, number: int) -> list[Phase]:
     return [*store.drive(each), store.drive(replace(each, seconds=1))[1]]
 
 
-def measure(store: Store, blocks: int, size: str) -> list[Result]:
-    """Appends the last few of `blocks` at once, while the compactions of the filling go on."""
-    appends = [append_block(store, number) for number in range(blocks - RUNS, blocks)]
-    loads = [load_block(store, blocks * run // RUNS) for run in range(RUNS)]
-    peak_mib = round(max(status_mib(store.server.pid, "VmHWM")))
-    disk = round(disk_bytes(store.folder) / (blocks * BLOCK_EVENTS))
-    rows = {
-        "append": appends,
-        "load-first": [first for first, _ in loads],
-        "load-warm": [warm for _, warm in loads],
-    }
-    return [
-        replace(
-            summarize(f"growth-{size}-{name}", QUIPU.name, runs),
-            memory_mib=peak_mib,
-            disk_bytes_per_event=disk,
+def timed_blocks(millions: int) -> range:
+    """The store passes that size in the middle one."""
+    first = millions * 10**6 // BLOCK_EVENTS - RUNS // 2
+    return range(first, first + RUNS)
+
+
+@contextmanager
+def paused(store: Store) -> Iterator[None]:
+    """Saves its compactions for its own turn."""
+    os.kill(store.server.pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(store.server.pid, signal.SIGCONT)
+
+
+def turns(one: Store, other: Store) -> Iterator[tuple[int, Store]]:
+    pairs = [(one, other), (other, one)]
+    for run in range(RUNS):
+        for store, waiting in reversed(pairs) if run % 2 else pairs:
+            with paused(waiting):
+                yield run, store
+
+
+def measure(large: Store, twin: Store, millions: int) -> list[Result]:
+    """Appends come first, while the compactions of the filling go on."""
+    sizes = {twin: TWIN_MILLIONS, large: millions}
+    runs: dict[str, dict[Store, list[Phase]]] = defaultdict(lambda: {twin: [], large: []})
+    for run, store in turns(large, twin):
+        runs["append"][store].append(append_block(store, timed_blocks(sizes[store])[run]))
+    for run, store in turns(large, twin):
+        first, warm = load_block(store, timed_blocks(sizes[store]).stop * run // RUNS)
+        runs["load-first"][store].append(first)
+        runs["load-warm"][store].append(warm)
+
+    def result(name: str, store: Store) -> Result:
+        events = timed_blocks(sizes[store]).stop * BLOCK_EVENTS
+        return replace(
+            summarize(f"growth-{sizes[store]}m-{name}", QUIPU.name, runs[name][store]),
+            memory_mib=round(max(status_mib(store.server.pid, "VmHWM"))),
+            disk_bytes_per_event=round(disk_bytes(store.folder) / events),
         )
-        for name, runs in rows.items()
-    ]
+
+    results = []
+    for name in runs:
+        small = result(name, twin)
+        results += [small, with_ratio(result(name, large), small)]
+    return results
 
 
 def seconds_to_recover(store: Store) -> float:
@@ -74,13 +109,15 @@ def grow(parent: Path, is_quick: bool) -> list[Result]:
     results = []
     blocks = 0
     with fresh_store(QUIPU, parent) as store:
-        for millions in MILLIONS[:1] if is_quick else MILLIONS:
+        for millions in QUICK_MILLIONS if is_quick else MILLIONS:
             print(f"growing to {millions} million events", file=sys.stderr)
-            had, blocks = blocks, -(-millions * 10**6 // BLOCK_EVENTS)
-            for number in range(had, blocks - RUNS):
-                fill_block(store, number)
-            results += measure(store, blocks, f"{millions}m")
-        fill_block(store, blocks)
+            with fresh_store(QUIPU, parent) as twin:
+                fill_blocks(twin, range(timed_blocks(TWIN_MILLIONS).start))
+                with paused(twin):
+                    fill_blocks(store, range(blocks, timed_blocks(millions).start))
+                results += measure(store, twin, millions)
+            blocks = timed_blocks(millions).stop
+        fill_blocks(store, range(blocks, blocks + 1))
         print(f"Ready {seconds_to_recover(store):.1f} s after a kill")
         require(store, "events", (blocks + 1) * BLOCK_EVENTS)
     return results
