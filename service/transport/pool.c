@@ -1,5 +1,6 @@
 #include "service/transport/pool.h"
 
+#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -33,6 +34,9 @@ static struct job *take(struct pool *pool)
 
 static void *work(void *context)
 {
+    /* Or it would take the processor from the loop that woke it, and has more to hand out. Only a
+     * matter of speed, so the system may refuse it. */
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     for (struct job *job; (job = take(context)) != NULL;)
         job->run(job->context);
     return NULL;

@@ -133,6 +133,12 @@ static rocksdb_options_t *common_options(rocksdb_cache_t *cache, char **fault)
     return options;
 }
 
+/* RocksDB counts what each thread does, key by key, until that thread tells it not to. */
+static void stop_counting(void)
+{
+    rocksdb_set_perf_level(rocksdb_disable);
+}
+
 static struct db *db_new(void)
 {
     struct db *db = memory_new(1, sizeof *db);
@@ -368,6 +374,7 @@ enum status db_write(struct db_batch *batch, enum db_durability durability, stru
 {
     enum status status;
     struct db *db = batch->db;
+    stop_counting();
     if (durability == DB_IN_MEMORY) {
         char *fault = NULL;
         rocksdb_write(db->rocks, db->writings[durability], batch->rocks, &fault);
@@ -484,9 +491,11 @@ void db_value_release(struct db_value *value)
 void db_iterator_open(struct db_iterator *iterator, struct db *db, enum family family,
                       enum db_reading reading)
 {
-    if (iterator->rocks == NULL)
-        iterator->rocks =
-            rocksdb_create_iterator_cf(db->rocks, db->readings[reading], db->families[family]);
+    if (iterator->rocks != NULL)
+        return;
+    stop_counting();
+    iterator->rocks =
+        rocksdb_create_iterator_cf(db->rocks, db->readings[reading], db->families[family]);
 }
 
 void db_iterator_close(struct db_iterator *iterator)

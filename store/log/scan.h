@@ -30,7 +30,9 @@ struct scan {
     enum db_direction direction;
     struct window window;
 
-    uint64_t last_record; /* if it is known: no later record in the window holds a match */
+    /* Of the query's one stream, as far as it is known. No later record in the window holds a
+     * match. */
+    struct posting stream_end;
 
     struct entry entry;
     struct span entries;   /* the rest of the record at hand */

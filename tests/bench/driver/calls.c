@@ -124,6 +124,7 @@ struct calls *calls_open(const char *address)
 {
     grpc_arg options[] = {{GRPC_ARG_INTEGER, GRPC_ARG_ENABLE_HTTP_PROXY, {.integer = 0}},
                           {GRPC_ARG_INTEGER, GRPC_ARG_ENABLE_RETRIES, {.integer = 0}},
+                          {GRPC_ARG_INTEGER, GRPC_ARG_ENABLE_CHANNELZ, {.integer = 0}},
                           {GRPC_ARG_INTEGER, GRPC_ARG_MINIMAL_STACK, {.integer = 1}}};
     grpc_init();
     struct calls *calls = memory_new(1, sizeof *calls);
