@@ -82,6 +82,7 @@ static enum status add_chosen(struct consumer *member, struct tracked *const *ch
         cursor_over(member->store, member->caller, &group->query,
                     (struct window){chosen[0]->position - 1, chosen[count - 1]->position});
     cursor.shape = member->shape;
+    cursor.scan.is_repeated = true;
     member->hand.response++;
     member->fed_ms = now_ms;
     group->is_unsaved = true;

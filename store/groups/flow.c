@@ -140,8 +140,10 @@ static enum status take_from_log(struct group *group, struct wanted wanted, uint
                                  struct error *error)
 {
     struct progress *progress = &group->progress;
-    struct scan scan = {
-        .log = group->store->log, .query = &group->query, .window = {progress->frontier, head}};
+    struct scan scan = {.log = group->store->log,
+                        .query = &group->query,
+                        .window = {progress->frontier, head},
+                        .is_repeated = true};
     /* A short walk leaves the records in the cache, where their delivery will look for them. */
     if (query_needs_whole_log(&group->query))
         scan.window.to = smaller(head, progress->frontier + STEP_EVENTS);

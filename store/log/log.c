@@ -24,6 +24,7 @@ struct log {
     struct term_key term_key;
     struct watches *watches;
     struct stream_cache *stream_cache;
+    struct unpacked *unpacked;
 
     pthread_mutex_t head_lock;
     pthread_cond_t head_moved;
@@ -258,6 +259,7 @@ enum status log_open(const char *folder, struct log **result, struct error *erro
     log->answered_file = -1;
     log->watches = watches_new();
     log->stream_cache = stream_cache_new(budget_bytes(BUDGET_STREAM_CACHE));
+    log->unpacked = unpacked_new();
 
     char *path = file_path(folder, "db");
     enum status status = recover(log, folder, path, error);
@@ -278,6 +280,7 @@ void log_close(struct log *log)
         close(log->answered_file);
     watches_free(log->watches);
     stream_cache_free(log->stream_cache);
+    unpacked_free(log->unpacked);
     pthread_cond_destroy(&log->head_moved);
     pthread_mutex_destroy(&log->head_lock);
     free(log);
@@ -306,6 +309,11 @@ struct watches *log_watches(const struct log *log)
 struct stream_cache *log_stream_cache(const struct log *log)
 {
     return log->stream_cache;
+}
+
+struct unpacked *log_unpacked(const struct log *log)
+{
+    return log->unpacked;
 }
 
 const struct head *log_origin(const struct log *log)

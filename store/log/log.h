@@ -9,6 +9,7 @@
 
 #include "store/log/index.h"
 #include "store/log/stream_cache.h"
+#include "store/log/unpacked.h"
 #include "store/log/watch.h"
 
 enum {
@@ -33,6 +34,7 @@ struct indexes log_indexes(const struct log *log);
 const struct term_key *log_term_key(const struct log *log);
 struct watches *log_watches(const struct log *log);
 struct stream_cache *log_stream_cache(const struct log *log);
+struct unpacked *log_unpacked(const struct log *log);
 
 /* The store before its first record. Its hash is the store's id. */
 const struct head *log_origin(const struct log *log);

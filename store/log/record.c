@@ -56,11 +56,16 @@ bool record_read(struct span bytes, struct record *record)
     return record->first_position > 0 && record->first_position <= record->head.position;
 }
 
+bool record_is_compressed(const struct record *record)
+{
+    return record->body.data[0] == COMPRESSED;
+}
+
 struct span record_entries(const struct record *record, struct buffer *room)
 {
     uint64_t size;
     struct span block = span_from(record->body, 1);
-    if (record->body.data[0] != COMPRESSED || !wire_read_varint(&block, &size) ||
+    if (!record_is_compressed(record) || !wire_read_varint(&block, &size) ||
         size < LEAST_COMPRESSED_BYTES || size > MOST_COMPRESSED_BYTES || block.size > size)
         return record->body;
     room->size = 0;

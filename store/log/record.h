@@ -42,6 +42,8 @@ static inline struct span record_key(uint8_t key[8], uint64_t position)
 /* False if `bytes` are too short or make no sense as a header. */
 MUST_USE bool record_read(struct span bytes, struct record *record);
 
+bool record_is_compressed(const struct record *record);
+
 /* They lie in the record, or else in `room` until that is used again. A damaged body gives bytes
  * that `entry_read` refuses. */
 struct span record_entries(const struct record *record, struct buffer *room);

@@ -156,7 +156,9 @@ static void skip_entries(struct scan *scan, uint64_t next_position)
 
 static void take_record(struct scan *scan, const struct record *record)
 {
-    scan->entries = record_entries(record, &scan->room);
+    scan->entries = scan->is_repeated
+                        ? unpacked_entries(log_unpacked(scan->log), record, &scan->room)
+                        : record_entries(record, &scan->room);
     scan->covered = (struct window){record->first_position - 1, record->head.position};
     scan->is_whole_record = true;
     skip_entries(scan, record->first_position);
@@ -354,5 +356,6 @@ void scan_rest(struct scan *scan)
                           .query = scan->query,
                           .direction = scan->direction,
                           .window = scan->window,
-                          .stream_end = scan->stream_end};
+                          .stream_end = scan->stream_end,
+                          .is_repeated = scan->is_repeated};
 }

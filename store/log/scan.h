@@ -33,6 +33,7 @@ struct scan {
     /* Of the query's one stream, as far as it is known. No later record in the window holds a
      * match. */
     struct posting stream_end;
+    bool is_repeated; /* other scans will soon go through the same records */
 
     struct entry entry;
     struct span entries;   /* the rest of the record at hand */
