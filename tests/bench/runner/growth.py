@@ -78,14 +78,16 @@ def measure(large: Store, twin: Store, millions: int) -> list[Result]:
     for run, store in turns(large, twin):
         runs["append"][store].append(append_block(store, timed_blocks(sizes[store])[run]))
     for run, store in turns(large, twin):
-        first, warm = load_block(store, timed_blocks(sizes[store]).stop * run // RUNS)
+        middle_of_part = int(timed_blocks(sizes[store]).stop * (run + 0.5) / RUNS)
+        first, warm = load_block(store, middle_of_part)
         runs["load-first"][store].append(first)
         runs["load-warm"][store].append(warm)
 
     def result(name: str, store: Store) -> Result:
         events = timed_blocks(sizes[store]).stop * BLOCK_EVENTS
+        suffix = "-twin" if store is twin else ""
         return replace(
-            summarize(f"growth-{sizes[store]}m-{name}", QUIPU.name, runs[name][store]),
+            summarize(f"growth-{millions}m-{name}{suffix}", QUIPU.name, runs[name][store]),
             memory_mib=round(max(status_mib(store.server.pid, "VmHWM"))),
             disk_bytes_per_event=round(disk_bytes(store.folder) / events),
         )
