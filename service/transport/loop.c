@@ -54,8 +54,12 @@ static void offer(struct loop *loop)
     struct call *call = call_new(loop);
     call->accepted = (struct operation){call, on_accepted};
     call->under_way++;
-    if (grpc_server_request_call(loop->server, &call->grpc, &call->details, &call->metadata,
-                                 loop->queue, loop->queue, &call->accepted) != GRPC_CALL_OK) {
+    pthread_mutex_lock(&loop->offer_lock);
+    grpc_call_error outcome =
+        grpc_server_request_call(loop->server, &call->grpc, &call->details, &call->metadata,
+                                 loop->queue, loop->queue, &call->accepted);
+    pthread_mutex_unlock(&loop->offer_lock);
+    if (outcome != GRPC_CALL_OK) {
         call->under_way--;
         call_free_if_done(call);
     }

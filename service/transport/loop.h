@@ -21,6 +21,9 @@ struct loop {
     grpc_completion_queue *queue;
     struct pool *const *pools; /* by lane */
     pthread_t thread;
+    /* gRPC can lose an offer that is made while its shutdown begins, and the queue would then never
+     * drain. So each is done under this lock. */
+    pthread_mutex_t offer_lock;
 
     struct call *calls;
     int64_t next_timer_ms; /* 0 if there is none */

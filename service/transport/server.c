@@ -118,7 +118,8 @@ enum status server_start(struct service *service, const struct server_settings *
         server->loops[i] = (struct loop){.service = service,
                                          .server = server->grpc,
                                          .queue = grpc_completion_queue_create_for_next(NULL),
-                                         .pools = server->pools};
+                                         .pools = server->pools,
+                                         .offer_lock = PTHREAD_MUTEX_INITIALIZER};
         grpc_server_register_completion_queue(server->grpc, server->loops[i].queue, NULL);
     }
     grpc_server_start(server->grpc);
@@ -141,10 +142,19 @@ static bool has_shut_down(grpc_completion_queue *queue, int64_t timeout_ms)
     return grpc_completion_queue_pluck(queue, NULL, deadline, NULL).type == GRPC_OP_COMPLETE;
 }
 
+static void begin_shutdown(struct server *server, grpc_completion_queue *queue)
+{
+    for (size_t i = 0; i < server->loop_count; i++)
+        pthread_mutex_lock(&server->loops[i].offer_lock);
+    grpc_server_shutdown_and_notify(server->grpc, queue, NULL);
+    for (size_t i = 0; i < server->loop_count; i++)
+        pthread_mutex_unlock(&server->loops[i].offer_lock);
+}
+
 void server_stop(struct server *server)
 {
     grpc_completion_queue *queue = grpc_completion_queue_create_for_pluck(NULL);
-    grpc_server_shutdown_and_notify(server->grpc, queue, NULL);
+    begin_shutdown(server, queue);
     wait_for_calls(server, monotonic_ms() + STOP_GRACE_MS);
     /* gRPC would wait for idle clients to hang up, and for stalled ones to read. */
     while (!has_shut_down(queue, STOP_LINGER_MS))
