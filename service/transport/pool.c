@@ -34,7 +34,7 @@ static struct job *take(struct pool *pool)
 
 static void *work(void *context)
 {
-    /* Or it would take the processor from the loop that woke it, and has more to hand out. Only a
+    /* So that waking it does not interrupt the loop, which has more to hand out. Only a
      * matter of speed, so the system may refuse it. */
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     for (struct job *job; (job = take(context)) != NULL;)

@@ -51,11 +51,6 @@ enum status postings_find_key(struct indexes indexes, struct term key, uint64_t 
     return status;
 }
 
-void postings_know_origin(struct postings *postings, struct term stream, uint64_t origin)
-{
-    *term_map_at(&postings->origins, stream) = origin + 1;
-}
-
 /* It is 0 for a stream with no events. */
 static enum status find_origin(struct postings *postings, struct term stream, uint64_t *origin,
                                struct error *error)

@@ -42,9 +42,6 @@ struct postings {
     struct term_map origins; /* of the streams that were sought, plus one */
 };
 
-/* Saves looking it up. */
-void postings_know_origin(struct postings *postings, struct term stream, uint64_t origin);
-
 /* Finds the posting of `term` for `record`, or the nearest in that direction. */
 MUST_USE enum status postings_seek(struct postings *postings, struct term term, uint64_t record,
                                    enum db_direction direction, struct posting *posting,

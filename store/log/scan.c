@@ -99,8 +99,6 @@ static enum status start_search(struct scan *scan, uint64_t *rank, struct error 
     scan->streams = (struct postings){.indexes = log_indexes(scan->log), .kind = TERM_STREAM};
     scan->tags = (struct postings){.indexes = log_indexes(scan->log), .kind = TERM_TAG};
     scan->terms = (struct postings){.indexes = log_indexes(scan->log), .kind = TERM_TYPE};
-    if (scan->stream_end.origin > 0)
-        postings_know_origin(&scan->streams, query_stream(query)->term, scan->stream_end.origin);
     if (scan->direction == DB_FORWARDS)
         return STATUS_OK;
     /* The window may end inside a record, whose postings are under a later position. */
@@ -200,7 +198,7 @@ static void gather(struct scan *scan, struct posting posting)
 static enum status load_from_index(struct scan *scan, struct error *error)
 {
     uint64_t rank = NO_RANK;
-    if (scan->stream_end.record == 0 || scan->window.after < scan->stream_end.record)
+    if (scan->last_record == 0 || scan->window.after < scan->last_record)
         TRY(find_lowest(scan, &rank, error));
     uint64_t last_position = rank_of(scan, rank);
     if (rank == NO_RANK || last_position <= scan->window.after) {
@@ -356,6 +354,6 @@ void scan_rest(struct scan *scan)
                           .query = scan->query,
                           .direction = scan->direction,
                           .window = scan->window,
-                          .stream_end = scan->stream_end,
+                          .last_record = scan->last_record,
                           .is_repeated = scan->is_repeated};
 }

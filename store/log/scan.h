@@ -30,10 +30,8 @@ struct scan {
     enum db_direction direction;
     struct window window;
 
-    /* Of the query's one stream, as far as it is known. No later record in the window holds a
-     * match. */
-    struct posting stream_end;
-    bool is_repeated; /* other scans will soon go through the same records */
+    uint64_t last_record; /* if it is known: no later record in the window holds a match */
+    bool is_repeated;     /* other scans will soon go through the same records */
 
     struct entry entry;
     struct span entries;   /* the rest of the record at hand */

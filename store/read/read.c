@@ -147,7 +147,7 @@ static enum status start(struct reading *reading, struct error *error)
         end_by(&window, position);
     }
     reading->cursor = cursor_over(reading->store, reading->caller, &reading->start.query, window);
-    reading->cursor.scan.stream_end = reading->start.stream_end;
+    reading->cursor.scan.last_record = reading->start.stream_end.record;
     if (request->backwards)
         reading->cursor.scan.direction = DB_BACKWARDS;
     if (request->limit > 0)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from rig.audit import audit, audit_restored, audit_rolled_back
+from rig.audit import audit, audit_restored
 from rig.damage import damaged, is_noticed, make_store, repair
 from rig.disk import read_image
 from rig.history import History
@@ -18,6 +18,7 @@ def test_damage_gives_the_whole_history_or_an_error(machine, ending, rng, tally)
     history = History()
     log = make_store(machine, history, rng, is_killed=ending == "killed")
     sound = read_image(machine.folder)
+    newest = max(int(path.name) for path in machine.backups.glob("generations/*[0-9]"))
     for _ in range(DAMAGES_PER_STORE):
         image, what = damaged(sound, rng)
         with machine.trying(image, what):
@@ -37,11 +38,8 @@ def test_damage_gives_the_whole_history_or_an_error(machine, ending, rng, tally)
                 restored = machine.restore()
                 if restored.returncode == 0 and (not is_in_backup or machine.try_start()):
                     machine.switch_off()
-                    if what.startswith("remove on backups/generations/"):
-                        # Without its list, it is as if that backup had never been made.
-                        audit_rolled_back(machine.start(), history, log, 0, rng)
-                    else:
-                        audit_restored(machine, history, log, rng)
+                    is_newest_lost = what == f"remove on backups/generations/{newest}"
+                    audit_restored(machine, history, log, rng, is_newest_lost)
                 else:
                     assert is_in_backup, restored.stderr
         tally(f"damaged {'backups' if is_in_backup else 'stores'}: {outcome or 'restored'}")

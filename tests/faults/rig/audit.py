@@ -69,9 +69,10 @@ def audit_rolled_back(store, history, log, least_head, rng):
     assert promises.ids(kept) == promises.ids(log[: len(kept)])
 
 
-def audit_restored(machine, history, log, rng):
-    """The newest generation has every append that was answered before its backup began."""
-    began = max((call.began for call in history.done(Backup)), default=0)
+def audit_restored(machine, history, log, rng, is_newest_lost=False):
+    """The newest generation left has every append that was answered before its backup began."""
+    starts = sorted(call.began for call in history.done(Backup))
+    began = max(starts[:-1] if is_newest_lost else starts, default=0)
     due = [call.answer.last_position for call in history.done(Append) if call.ended < began]
     audit_rolled_back(machine.start(), history, log, max(due, default=0), rng)
 
