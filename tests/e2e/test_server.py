@@ -97,6 +97,17 @@ def test_a_stop_answers_the_append_that_is_being_written(faults):
     store.server.wait()
 
 
+def test_a_stop_waits_for_an_offer_that_grpc_could_lose(faults):
+    store = faults.store
+    with faults.on("hold-offer"):
+        call = store.begin(request(part("cart-7", [event()])))
+        faults.wait_for_held_sync()
+        store.server.process.terminate()
+        time.sleep(0.3)
+    call.cancel()
+    store.server.wait()
+
+
 def test_health_is_serving_for_the_server_and_its_services(server):
     health = HealthStub(server.channel)
     for service in ("", "quipu.v1.EventStore", "quipu.v1.Admin"):

@@ -14,6 +14,8 @@
  *   fail-copy-sync
  *   hold-mirror-sync and these to syncs of the key file in a folder named "backups"
  *   fail-mirror-sync
+ *   hold-offer      offers to take a call wait, and the process aborts if gRPC is shut down
+ *                   meanwhile, as gRPC could then lose one
  *   disk-size       the disk of that folder has as many bytes as this file says, less those in the
  *                   folder above it
  *   clock-back      the time of day is an hour earlier
@@ -25,6 +27,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <fts.h>
+#include <grpc/grpc.h>
 #include <limits.h>
 #include <rocksdb/c.h>
 #include <signal.h>
@@ -41,6 +44,7 @@
 
 static int folder = -1;
 static atomic_long steps_left;
+static atomic_int offers_under_way;
 
 __attribute__((constructor)) static void read_settings(void)
 {
@@ -71,12 +75,17 @@ static bool is_named(int file, const char *pattern)
     return readlink(link, path, sizeof path - 1) > 0 && fnmatch(pattern, path, 0) == 0;
 }
 
-static bool holds_then_fails(const char *hold, const char *fail)
+static void wait_while(const char *hold)
 {
     if (is_on(hold))
         close(openat(folder, "held", O_CREAT, 0600));
     while (is_on(hold))
         usleep(5000);
+}
+
+static bool holds_then_fails(const char *hold, const char *fail)
+{
+    wait_while(hold);
     return is_on(fail);
 }
 
@@ -104,6 +113,30 @@ void rocksdb_write(rocksdb_t *db, const rocksdb_writeoptions_t *options,
         *errptr = strdup("IO error: played by the test");
     else
         real(db, options, batch, errptr);
+}
+
+grpc_call_error grpc_server_request_call(grpc_server *server, grpc_call **call,
+                                         grpc_call_details *details,
+                                         grpc_metadata_array *request_metadata,
+                                         grpc_completion_queue *cq_bound_to_call,
+                                         grpc_completion_queue *cq_for_notification, void *tag_new)
+{
+    __typeof__(grpc_server_request_call) *real = dlsym(RTLD_NEXT, "grpc_server_request_call");
+    offers_under_way++;
+    wait_while("hold-offer");
+    grpc_call_error outcome = real(server, call, details, request_metadata, cq_bound_to_call,
+                                   cq_for_notification, tag_new);
+    offers_under_way--;
+    return outcome;
+}
+
+void grpc_server_shutdown_and_notify(grpc_server *server, grpc_completion_queue *cq, void *tag)
+{
+    __typeof__(grpc_server_shutdown_and_notify) *real =
+        dlsym(RTLD_NEXT, "grpc_server_shutdown_and_notify");
+    if (offers_under_way > 0)
+        abort();
+    real(server, cq, tag);
 }
 
 static unsigned long used_bytes(void)
