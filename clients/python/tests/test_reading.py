@@ -146,3 +146,9 @@ def test_slips_that_would_select_the_wrong_events_are_refused(serve):
             client.read(recorded_until=datetime(2020, 1, 1))
     with pytest.raises(TypeError, match="list of names"):
         quipu.query(types="OrderPlaced")
+
+
+def test_a_large_response_is_given_whole_up_to_an_upcast_error(serve):
+    sound = [quipu.Event(position=position) for position in range(1, 301)]
+    with quipu.Client(serve(Read=lambda *_: iter([ReadResponse(events=sound + EVENTS)]))) as client:
+        assert until_upcast_error(client.read()) == sound + EVENTS[:1]

@@ -1,6 +1,7 @@
 import { UpcastError } from "./errors.js";
 import { decodeJson, encodeJson } from "./json.js";
 import type { Init } from "./requests.js";
+import { withShortCut } from "./short-cut.js";
 import type * as stubs from "./stubs.js";
 import type { Event, Timestamp } from "./stubs.js";
 
@@ -65,14 +66,26 @@ export async function* untilUpcastError(
   }
 }
 
-export async function* eventsOf(
+export function eventsOf(
   responses: AsyncIterable<{ events: Event[] }>,
   signal?: AbortSignal,
 ): AsyncGenerator<Event, void> {
-  for await (const { events } of responses) {
-    for (const event of events) {
-      signal?.throwIfAborted();
-      yield requireUpcast(event);
+  /** What is left of the response at hand, last first. */
+  let left: Event[] = [];
+  async function* all(): AsyncGenerator<Event, void> {
+    try {
+      for await (const { events } of responses) {
+        left = events.reverse();
+        for (let event; (event = left.pop());) {
+          signal?.throwIfAborted();
+          yield requireUpcast(event);
+        }
+      }
+    } finally {
+      left = [];
     }
   }
+  return withShortCut(all(), () =>
+    signal?.aborted || left.at(-1)?.upcastError ? undefined : left.pop(),
+  );
 }

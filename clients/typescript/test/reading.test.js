@@ -108,3 +108,31 @@ test("a slow reader gets every response that came before an error", async (t) =>
   );
   assert.deepEqual(seen, [1n, 2n, 3n]);
 });
+
+test("a read keeps its order when asked ahead, and gives nothing once it has ended", async (t) => {
+  const open = await standIn(t, {
+    read(call) {
+      for (const first of [1n, 5n]) {
+        const events = [0n, 1n, 2n, 3n].map((step) => ({ position: first + step }));
+        call.write(ReadResponse.create({ events }));
+      }
+    },
+  });
+  const client = open();
+  const positions = async (...asked) =>
+    (await Promise.all(asked)).map(({ value }) => value?.position);
+
+  const ahead = client.read();
+  const [first, second, third] = [ahead.next(), ahead.next(), ahead.next()];
+  const fourth = first.then(() => ahead.next());
+  assert.deepEqual(await positions(first, second, third, fourth), [1n, 2n, 3n, 4n]);
+  assert.deepEqual(await positions(ahead.next()), [5n]);
+  assert.deepEqual(await positions(ahead.return(), ahead.next()), [undefined, undefined]);
+  assert.deepEqual(await positions(ahead.next()), [undefined]);
+
+  const stop = new AbortController();
+  const aborted = client.read({}, { signal: stop.signal });
+  await aborted.next();
+  stop.abort();
+  await assert.rejects(aborted.next(), { name: "AbortError" });
+});

@@ -20,6 +20,8 @@ T = TypeVar("T")
 Batches = AsyncGenerator[Sequence[T], None]
 
 _upcast_error = attrgetter("upcast_error")
+# Making objects for a whole large response at once is a third slower.
+_EVENTS_AT_ONCE = 128
 
 
 class Items(Generic[T]):
@@ -89,8 +91,9 @@ class Reading(Items[Event]):
         async with aclosing(connection.responses(rpcs.READ, request)) as responses:
             async for response in responses:
                 self._first = self._first or response
-                for events in sound(response.events):
-                    yield events
+                for start in range(0, len(response.events), _EVENTS_AT_ONCE):
+                    for events in sound(response.events[start : start + _EVENTS_AT_ONCE]):
+                        yield events
                 self.checkpoint = response.checkpoint
 
 
