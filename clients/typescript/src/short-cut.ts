@@ -8,9 +8,14 @@ export function withShortCut<Item>(
 ): AsyncGenerator<Item, void> {
   let unanswered = 0;
   function counted<Given extends unknown[], Result>(method: (...given: Given) => Promise<Result>) {
-    return (...given: Given) => {
+    return async (...given: Given) => {
       unanswered++;
-      return method(...given).finally(() => unanswered--);
+      // Not `.finally()`, which runs some turns before the caller has its answer.
+      try {
+        return await method(...given);
+      } finally {
+        unanswered--;
+      }
     };
   }
 

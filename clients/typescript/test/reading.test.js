@@ -136,3 +136,23 @@ test("a read keeps its order when asked ahead, and gives nothing once it has end
   stop.abort();
   await assert.rejects(aborted.next(), { name: "AbortError" });
 });
+
+test("loops that share a read get its events in order", async (t) => {
+  const events = Array.from({ length: 12 }, (_, index) => ({ position: BigInt(index + 1) }));
+  const open = await standIn(t, {
+    read(call) {
+      call.write(ReadResponse.create({ events }));
+      call.end();
+    },
+  });
+  const client = open();
+  for (const loops of [2, 3, 4]) {
+    const shared = client.read();
+    const seen = [];
+    const loop = async () => {
+      for await (const { position } of shared) seen.push({ position });
+    };
+    await Promise.all(Array.from({ length: loops }, loop));
+    assert.deepEqual(seen, events);
+  }
+});

@@ -14,13 +14,13 @@
  *   fail-copy-sync
  *   hold-mirror-sync and these to syncs of the key file in a folder named "backups"
  *   fail-mirror-sync
- *   hold-offer      offers to take a call wait, and the process aborts if gRPC is shut down
- *                   meanwhile, as gRPC could then lose one
+ *   hold-offer      offers to take a call wait
  *   disk-size       the disk of that folder has as many bytes as this file says, less those in the
  *                   folder above it
  *   clock-back      the time of day is an hour earlier
  *
  * With FAULTS_DIE_AT=N, the process is killed just before its Nth pwrite, sync, rename or unlink.
+ * It always aborts if gRPC is shut down during an offer, which gRPC could then lose.
  */
 #include <dlfcn.h>
 #include <errno.h>
