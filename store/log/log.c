@@ -142,7 +142,7 @@ static enum status write_batch(struct log *log, uint64_t position, size_t record
     indexer_written(log->indexer);
     recent_pass_on(log->recent, position, record_bytes, log->batch);
     TRY(db_write(log->batch, DB_IN_MEMORY, error));
-    recent_written(log->recent);
+    recent_written(log->recent, position);
     return STATUS_OK;
 }
 

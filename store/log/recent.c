@@ -67,6 +67,7 @@ struct recent {
     struct table filling;
     struct table passing;
     uint64_t stored;
+    uint64_t written; /* RocksDB has the records up to here; a later key would lead nowhere */
 
     struct table spare; /* empty, with its memory: growing that again would hold appends up */
     struct buffer arrivals;
@@ -81,7 +82,7 @@ struct recent *recent_new(uint64_t position)
 {
     struct recent *recent = memory_new(1, sizeof *recent);
     pthread_mutex_init(&recent->lock, NULL);
-    recent->stored = recent->passing_end = position;
+    recent->stored = recent->written = recent->passing_end = position;
     return recent;
 }
 
@@ -205,9 +206,13 @@ struct recent_find recent_find(struct recent *recent, struct term term, uint64_t
     const struct table *tables[] = {&recent->passing, &recent->filling};
     bool starts_with_newer = direction == DB_BACKWARDS;
     pthread_mutex_lock(&recent->lock);
+    if (direction == DB_BACKWARDS)
+        record = smaller(record, recent->written);
     const struct item *item = find_in(tables[starts_with_newer], term, record, direction);
     if (item == NULL)
         item = find_in(tables[!starts_with_newer], term, record, direction);
+    if (item != NULL && item->record > recent->written)
+        item = NULL;
     struct recent_find find = {item != NULL, item != NULL ? item->record : 0, recent->stored};
     value->size = 0;
     if (item != NULL)
@@ -334,8 +339,11 @@ void recent_pass_on(struct recent *recent, uint64_t position, size_t record_byte
         index_mark_reach(batch, recent->passing_end);
 }
 
-void recent_written(struct recent *recent)
+void recent_written(struct recent *recent, uint64_t position)
 {
+    pthread_mutex_lock(&recent->lock);
+    recent->written = position;
+    pthread_mutex_unlock(&recent->lock);
     if (recent->passing_end == recent->stored || !has_passed_all(recent))
         return;
     struct table passed = recent->passing;

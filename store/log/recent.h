@@ -17,8 +17,8 @@ typedef void index_put_fn(void *context, enum family family, struct span key, st
 struct recent *recent_new(uint64_t position);
 void recent_free(struct recent *recent);
 
-/* `key` is a bare term or a posting's. A term's postings must come in order. It can be found after
- * the next `recent_pass_on`. */
+/* `key` is a bare term or a posting's. A term's postings must come in order. A posting can be found
+ * after the next `recent_written`. */
 void recent_put(struct recent *recent, enum family family, struct span key, struct span value);
 
 /* Follows the keys of some records that end at `position`, and adds a share of older keys to
@@ -26,7 +26,7 @@ void recent_put(struct recent *recent, enum family family, struct span key, stru
  * been written, and nothing more if that failed. */
 void recent_pass_on(struct recent *recent, uint64_t position, size_t record_bytes,
                     struct db_batch *batch);
-void recent_written(struct recent *recent);
+void recent_written(struct recent *recent, uint64_t position);
 
 /* Makes the next share as large as a table. False if all up to `position` has been passed on. */
 bool recent_hurry(struct recent *recent, uint64_t position);

@@ -19,6 +19,7 @@ from harness.personal import (
 )
 from harness.server import failed_start
 from harness.store import (
+    MIB,
     Conflict,
     Store,
     blob,
@@ -156,6 +157,25 @@ def test_read_your_writes_when_the_answer_comes_before_the_indexes(faults):
         reads = [pool.submit(store.read, "cart-7"), pool.submit(store.read)]
         time.sleep(0.3)
     assert [positions(read.result()) for read in reads] == [[1], [1]]
+
+
+@pytest.mark.parametrize("fault", ["hold-apply", "fail-apply"])
+def test_read_your_writes_no_index_leads_to_a_record_that_is_not_there(faults, fault):
+    """An append this large is indexed before it is answered, and reads do not wait for it."""
+    store = faults.store
+    store.append("cart-7", [event("Wanted")])
+    store.append("note-1", [event("Other")])
+    assert positions(store.read()) == [1, 2]
+    with faults.on(fault):
+        call = store.begin(request(part("cart-7", [event("Wanted"), blob(MIB)])))
+        if fault == "hold-apply":
+            faults.wait_for_held_sync()
+        else:
+            assert outcome(call) == "OUTCOME_UNKNOWN"
+        for selection in (query(types=["Wanted"]), query(category="cart")):
+            for backwards in (False, True):
+                assert positions(store.read(query=selection, backwards=backwards)) == [1]
+    outcome(call)
 
 
 def test_read_your_writes_a_server_that_cannot_index_an_answered_append_stops(faults):

@@ -60,7 +60,7 @@ static void commit(struct fixture *fixture, uint64_t record)
     buffer_free(&value);
     recent_pass_on(fixture->indexes.recent, record, RECORD_BYTES, fixture->batch);
     assert_int_equal(db_write(fixture->batch, DB_IN_MEMORY, &fixture->error), STATUS_OK);
-    recent_written(fixture->indexes.recent);
+    recent_written(fixture->indexes.recent, record);
 }
 
 static void assert_finds(struct postings *postings, uint64_t number, uint64_t from, uint64_t last)
