@@ -86,26 +86,24 @@ def test_a_stop_does_not_wait_for_readers_that_have_stalled(store, server):
     assert time.monotonic() - start < 15
 
 
-def test_a_stop_answers_the_append_that_is_being_written(faults):
-    store = faults.store
-    with faults.on("hold-sync"):
-        call = store.begin(request(part("cart-7", [event()])))
+def stop_during_an_append(faults, hold):
+    """Gives the append's call."""
+    with faults.on(hold):
+        call = faults.store.begin(request(part("cart-7", [event()])))
         faults.wait_for_held_sync()
-        store.server.process.terminate()
+        faults.store.server.process.terminate()
         time.sleep(0.3)
-    assert outcome(call).last_position == 1
-    store.server.wait()
+    return call
+
+
+def test_a_stop_answers_the_append_that_is_being_written(faults):
+    assert outcome(stop_during_an_append(faults, "hold-sync")).last_position == 1
+    faults.store.server.wait()
 
 
 def test_a_stop_waits_for_an_offer_that_grpc_could_lose(faults):
-    store = faults.store
-    with faults.on("hold-offer"):
-        call = store.begin(request(part("cart-7", [event()])))
-        faults.wait_for_held_sync()
-        store.server.process.terminate()
-        time.sleep(0.3)
-    call.cancel()
-    store.server.wait()
+    stop_during_an_append(faults, "hold-offer").cancel()
+    faults.store.server.wait(status=0)
 
 
 def test_health_is_serving_for_the_server_and_its_services(server):
