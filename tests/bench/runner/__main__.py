@@ -58,7 +58,8 @@ def parse_arguments() -> argparse.Namespace:
         type=int,
         choices=range(1, 601),
         metavar="N",
-        help=f"of each run; longer ones even out compactions (default: {FULL.seconds})",
+        help=f"of each run; longer ones even out compactions (default: {FULL.seconds}, or "
+        f"{FULL.long_seconds} for sealed appends)",
     )
     parser.add_argument(
         "--json", type=Path, metavar="FILE", help="write a line for each workload and system"
@@ -137,7 +138,10 @@ def main() -> None:
     arguments = parse_arguments()
     scale = QUICK if arguments.quick else FULL
     scale = replace(
-        scale, runs=arguments.runs or scale.runs, seconds=arguments.seconds or scale.seconds
+        scale,
+        runs=arguments.runs or scale.runs,
+        seconds=arguments.seconds or scale.seconds,
+        long_seconds=arguments.seconds or scale.long_seconds,
     )
     parent = arguments.dir.absolute()
     require_disk(parent)

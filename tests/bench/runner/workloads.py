@@ -22,6 +22,7 @@ FAN_STREAMS = 1000
 class Scale:
     runs: int
     seconds: float
+    long_seconds: float  # of appends to a filled store, whose compactions come in lumps
     streams: int  # of a filled store; a multiple of APPENDS_PER_FILL
     large_streams: int  # of a store that is too large for a cache; likewise
     tags: int  # likewise
@@ -36,6 +37,7 @@ class Scale:
 FULL = Scale(
     runs=3,
     seconds=2,
+    long_seconds=10,
     streams=3000,
     large_streams=100_000,
     tags=10_000,
@@ -43,7 +45,14 @@ FULL = Scale(
     erasures=10,
 )
 QUICK = Scale(
-    runs=1, seconds=1, streams=1000, large_streams=2000, tags=1000, subjects=20_000, erasures=2
+    runs=1,
+    seconds=1,
+    long_seconds=1,
+    streams=1000,
+    large_streams=2000,
+    tags=1000,
+    subjects=20_000,
+    erasures=2,
 )
 
 
@@ -70,7 +79,7 @@ def append(
             APPEND_STREAMS,
             events,
             rounds,
-            scale.seconds,
+            scale.long_seconds if scale.subjects else scale.seconds,
             subjects=scale.subjects,
             is_tagged=is_tagged,
         ),
