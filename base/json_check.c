@@ -3,13 +3,24 @@
 #include <ctype.h>
 #include <endian.h>
 #include <unistr.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "base/json.h"
+
+enum {
+    BLOCK_BYTES = 64
+};
+
+typedef int8_t chunk __attribute__((vector_size(16)));
 
 struct scanner {
     const uint8_t *at;
     const uint8_t *end;
     const char *reason;
+    const uint8_t *block; /* at or before `at` */
+    uint64_t specials;    /* of that block */
 };
 
 static bool scan_value(struct scanner *scanner, int depth_left, struct json_outline *outline);
@@ -76,24 +87,55 @@ static bool scan_escape(struct scanner *scanner)
     return true;
 }
 
-/* Most of a payload is plain ASCII in strings, so this passes it eight bytes at a time. */
-static inline void skip_plain_words(struct scanner *scanner)
+/* The top bit of each byte, the first lowest. */
+static inline uint64_t top_bits(chunk bytes)
 {
-    const uint64_t ones = 0x0101010101010101;
-    while (scanner->end - scanner->at >= 8) {
-        uint64_t word;
-        memcpy(&word, scanner->at, sizeof word);
-        word = le64toh(word);
-        /* A byte's top bit ends up set if it is not ASCII, below a space, a quote or a backslash.
-         * A borrow can only disturb the bytes after the first such one. */
-        uint64_t special = (word | (word - ones * ' ') | ((word ^ ones * '"') - ones) |
-                            ((word ^ ones * '\\') - ones)) &
-                           ones * 0x80;
-        if (special != 0) {
-            scanner->at += __builtin_ctzll(special) / 8;
+#ifdef __SSE2__
+    return (uint64_t)_mm_movemask_epi8((__m128i)bytes);
+#else
+    const uint64_t tops = 0x8080808080808080, gather = 0x0002040810204081;
+    uint64_t halves[2];
+    memcpy(halves, &bytes, sizeof halves);
+    return (le64toh(halves[0]) & tops) * gather >> 56 |
+           (le64toh(halves[1]) & tops) * gather >> 56 << 8;
+#endif
+}
+
+/* A bit for each byte that is a quote, a backslash, or below a space, as all beyond ASCII are. */
+static inline uint64_t find_specials(const uint8_t *block)
+{
+    uint64_t specials = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < BLOCK_BYTES; i += sizeof(chunk)) {
+        chunk bytes;
+        memcpy(&bytes, block + i, sizeof bytes);
+        specials |= top_bits((bytes == '"') | (bytes == '\\') | (bytes < ' ')) << i;
+    }
+    return specials;
+}
+
+/* Zeroes stand in for what lies beyond the text, and so end any search. */
+static inline void enter_block(struct scanner *scanner)
+{
+    size_t left = (size_t)(scanner->end - scanner->at);
+    scanner->block = scanner->at;
+    scanner->specials = left >= BLOCK_BYTES
+                            ? find_specials(scanner->at)
+                            : find_specials(memcpy((uint8_t[BLOCK_BYTES]){0}, scanner->at, left));
+}
+
+/* Most of a payload is plain ASCII in short strings, so one look at a block serves several. */
+static inline void skip_plain(struct scanner *scanner)
+{
+    for (;;) {
+        size_t offset = (size_t)(scanner->at - scanner->block);
+        if (offset < BLOCK_BYTES && scanner->specials >> offset != 0) {
+            scanner->at += __builtin_ctzll(scanner->specials >> offset);
             return;
         }
-        scanner->at += 8;
+        if (offset < BLOCK_BYTES)
+            scanner->at = scanner->block + BLOCK_BYTES;
+        enter_block(scanner);
     }
 }
 
@@ -101,7 +143,7 @@ static inline void skip_plain_words(struct scanner *scanner)
 static bool scan_string(struct scanner *scanner)
 {
     for (;;) {
-        skip_plain_words(scanner);
+        skip_plain(scanner);
         if (take(scanner, '"'))
             return true;
         if (take(scanner, '\\')) {
@@ -133,7 +175,8 @@ static bool scan_key(struct scanner *scanner, struct span *key)
 }
 
 /* `outline` may be NULL. */
-static bool scan_container(struct scanner *scanner, int depth_left, struct json_outline *outline)
+FLATTENED static bool scan_container(struct scanner *scanner, int depth_left,
+                                     struct json_outline *outline)
 {
     if (depth_left == 0)
         return refuse(scanner, "nested too deeply");
@@ -185,7 +228,8 @@ static bool check(struct span text, int max_depth, struct json_outline *outline,
 {
     struct json_fault found = {0, "it is empty"};
     if (text.size > 0) {
-        struct scanner scanner = {text.data, text.data + text.size, NULL};
+        struct scanner scanner = {.at = text.data, .end = text.data + text.size};
+        enter_block(&scanner);
         skip_space(&scanner);
         if (scan_value(&scanner, max_depth, outline)) {
             skip_space(&scanner);
@@ -205,8 +249,7 @@ bool json_check(struct span text, int max_depth, struct json_fault *fault)
     return check(text, max_depth, NULL, fault);
 }
 
-FLATTENED bool json_check_outlined(struct span text, struct json_outline *outline,
-                                   struct json_fault *fault)
+bool json_check_outlined(struct span text, struct json_outline *outline, struct json_fault *fault)
 {
     outline->value = json_trim(text);
     outline->count = 0;

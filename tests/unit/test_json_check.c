@@ -64,7 +64,7 @@ TEST(no_beginning_of_a_document_passes_for_the_whole)
 
 TEST(every_byte_is_judged_at_every_place_in_a_string)
 {
-    uint8_t text[28];
+    uint8_t text[140]; /* more than two of the blocks that are searched at once */
     for (size_t size = 3; size <= sizeof text; size++) {
         for (size_t at = 1; at < size - 1; at++) {
             for (int byte = 0; byte <= UINT8_MAX; byte++) {
@@ -86,10 +86,11 @@ TEST(escapes_and_long_characters_pass_at_every_alignment)
     const char *const pieces[] = {"\\\"", "\\\\", "\\u20ac", "é", "€", "𝄞"};
     struct buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(pieces); i++) {
-        for (int before = 0; before <= 16; before++) {
-            for (int after = 0; after <= 16; after++) {
+        for (int before = 0; before <= 70; before++) {
+            for (int after = 0; after <= 70; after++) {
                 text.size = 0;
-                buffer_printf(&text, "\"%*s%s%*s\"", before, "", pieces[i], after, "");
+                buffer_printf(&text, "[\"%*s%s\",%*s\"%s\"]", before, "", pieces[i], after, "",
+                              pieces[i]);
                 assert_true(check(buffer_span(&text), NULL));
             }
         }
