@@ -46,10 +46,15 @@ static grpc_op *plan(struct quipu_call *call, grpc_op_type type)
     return operation;
 }
 
-static void plan_send(struct quipu_call *call, const void *message)
+static grpc_slice encode(const void *message)
 {
     grpc_slice bytes = grpc_slice_malloc(protobuf_c_message_get_packed_size(message));
     protobuf_c_message_pack(message, GRPC_SLICE_START_PTR(bytes));
+    return bytes;
+}
+
+static void plan_send(struct quipu_call *call, grpc_slice bytes)
+{
     call->outgoing = grpc_raw_byte_buffer_create(&bytes, 1);
     grpc_slice_unref(bytes);
     plan(call, GRPC_OP_SEND_MESSAGE)->data.send_message.send_message = call->outgoing;
@@ -95,7 +100,7 @@ static void perform(struct quipu_call *call)
 
 /* Connecting first tells a server that was never reached from one that may have acted. */
 static struct quipu_call *create(struct quipu *client, struct quipu_method method,
-                                 const void *request, int64_t timeout_ms)
+                                 grpc_slice request, int64_t timeout_ms)
 {
     struct quipu_call *call = memory_new(1, sizeof *call);
     call->client = client;
@@ -209,16 +214,22 @@ static enum status outcome(const struct quipu_call *call, struct error *error)
 enum status quipu_unary(struct quipu *client, struct quipu_method method, const void *request,
                         struct arena *arena, void *response, struct error *error)
 {
-    struct quipu_call *call = create(client, method, request, client->timeout_ms);
+    struct quipu_call *call = create(client, method, encode(request), client->timeout_ms);
     return quipu_unary_finish(call, arena, response, error);
+}
+
+struct quipu_call *quipu_unary_start_encoded(struct quipu *client, struct quipu_method method,
+                                             grpc_slice request)
+{
+    struct quipu_call *call = create(client, method, request, client->timeout_ms);
+    perform(call);
+    return call;
 }
 
 struct quipu_call *quipu_unary_start(struct quipu *client, struct quipu_method method,
                                      const void *request)
 {
-    struct quipu_call *call = create(client, method, request, client->timeout_ms);
-    perform(call);
-    return call;
+    return quipu_unary_start_encoded(client, method, encode(request));
 }
 
 enum status quipu_unary_finish(struct quipu_call *call, struct arena *arena, void *response,
@@ -241,14 +252,14 @@ enum status quipu_unary_finish(struct quipu_call *call, struct arena *arena, voi
 struct quipu_call *quipu_stream_start(struct quipu *client, struct quipu_method method,
                                       const void *request)
 {
-    struct quipu_call *call = create(client, method, request, 0);
+    struct quipu_call *call = create(client, method, encode(request), 0);
     perform(call);
     return call;
 }
 
 void quipu_stream_send(struct quipu_call *call, const void *request)
 {
-    plan_send(call, request);
+    plan_send(call, encode(request));
     perform(call);
 }
 

@@ -9,7 +9,7 @@
 
 #include "base/span.h"
 #include "base/status.h"
-#include "clients/c/connection.h"
+#include "clients/c/quipu.h"
 
 struct quipu {
     char *address;
@@ -31,6 +31,14 @@ MUST_USE bool quipu_connect(grpc_channel *channel, grpc_completion_queue *queue)
 
 /* Fills `error` from the Failure in a call's trailers. False if they hold none. */
 MUST_USE bool quipu_error_from_trailers(const grpc_metadata_array *trailers, struct error *error);
+
+/* As `quipu_unary_start`, and takes over the reference to `request`. */
+MUST_USE struct quipu_call *
+quipu_unary_start_encoded(struct quipu *client, struct quipu_method method, grpc_slice request);
+
+/* An append with a key may be sent again, and so may a batch of nothing else. */
+bool quipu_has_key(const Quipu__V1__AppendRequest *request);
+struct quipu_method quipu_batch_method(bool all_have_keys);
 
 static inline gpr_timespec quipu_deadline(int64_t after_ms)
 {

@@ -3,6 +3,12 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/wire.h"
+#include "clients/c/internal.h"
+
+enum {
+    APPENDS_FIELD = 1 /* of AppendBatchRequest */
+};
 
 /* Small enough to keep within every limit of a request, unless one append alone is past them. */
 enum {
@@ -12,10 +18,10 @@ enum {
 };
 
 struct batch {
-    struct buffer requests;
+    struct buffer request; /* encoded as it fills, since that is where each append is measured */
     struct buffer tags;
     size_t streams;
-    size_t bytes;
+    bool lacks_a_key;
     struct quipu_call *call; /* from when it is sent until it is answered */
     Quipu__V1__AppendBatchResponse *response;
     size_t given;
@@ -49,10 +55,9 @@ static void send_filling(struct quipu_pipeline *pipeline)
     struct batch *batch = pipeline->filling;
     if (batch == NULL)
         return;
-    Quipu__V1__AppendBatchRequest request = QUIPU__V1__APPEND_BATCH_REQUEST__INIT;
-    request.n_appends = append_count(batch);
-    request.appends = BUFFER_ITEMS(&batch->requests, Quipu__V1__AppendRequest *);
-    batch->call = quipu_append_batch_start(pipeline->client, &request);
+    batch->call =
+        quipu_unary_start_encoded(pipeline->client, quipu_batch_method(!batch->lacks_a_key),
+                                  grpc_slice_new(batch->request.data, batch->request.size, free));
     pipeline->filling = NULL;
     *pipeline->end = batch;
     pipeline->end = &batch->newer;
@@ -63,17 +68,20 @@ void quipu_pipeline_add(struct quipu_pipeline *pipeline, const Quipu__V1__Append
 {
     size_t bytes = quipu__v1__append_request__get_packed_size(request);
     const struct batch *last = pipeline->filling;
-    if (last != NULL && (append_count(last) == BATCH_APPENDS || last->bytes + bytes > BATCH_BYTES ||
-                         last->streams + request->n_streams > BATCH_STREAMS))
+    if (last != NULL &&
+        (append_count(last) == BATCH_APPENDS || last->request.size + bytes > BATCH_BYTES ||
+         last->streams + request->n_streams > BATCH_STREAMS))
         send_filling(pipeline);
     if (pipeline->filling == NULL)
         pipeline->filling = memory_new(1, sizeof *pipeline->filling);
 
     struct batch *batch = pipeline->filling;
-    *BUFFER_PUSH(&batch->requests, const Quipu__V1__AppendRequest *) = request;
+    wire_add_tag(&batch->request, APPENDS_FIELD, WIRE_BYTES);
+    wire_add_varint(&batch->request, bytes);
+    quipu__v1__append_request__pack(request, buffer_extend(&batch->request, bytes));
     *BUFFER_PUSH(&batch->tags, void *) = tag;
     batch->streams += request->n_streams;
-    batch->bytes += bytes;
+    batch->lacks_a_key |= !quipu_has_key(request);
 }
 
 /* If the call as a whole fails, the batch has no response and the pipeline keeps the failure. */
@@ -96,7 +104,6 @@ static void drop_oldest(struct quipu_pipeline *pipeline)
     pipeline->oldest = batch->newer;
     if (pipeline->oldest == NULL)
         pipeline->end = &pipeline->oldest;
-    buffer_free(&batch->requests);
     buffer_free(&batch->tags);
     free(batch);
 }

@@ -19,7 +19,7 @@ __attribute__((returns_nonnull)) struct quipu_pipeline *quipu_pipeline_open(stru
 /* Waits for the appends that are left, and drops their outcomes. */
 void quipu_pipeline_close(struct quipu_pipeline *pipeline);
 
-/* Borrows `request` until its outcome is given. */
+/* Copies `request`. */
 void quipu_pipeline_add(struct quipu_pipeline *pipeline, const Quipu__V1__AppendRequest *request,
                         void *tag);
 

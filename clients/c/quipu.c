@@ -1,11 +1,13 @@
 #include "clients/c/quipu.h"
 
+#include "clients/c/internal.h"
+
 #define EVENT_STORE "/quipu.v1.EventStore/"
 #define ADMIN "/quipu.v1.Admin/"
 #define PRIVACY "/quipu.v1.Privacy/"
 #define SCHEMAS "/quipu.v1.Schemas/"
 
-static bool has_key(const Quipu__V1__AppendRequest *request)
+bool quipu_has_key(const Quipu__V1__AppendRequest *request)
 {
     return request->idempotency_key != NULL && request->idempotency_key[0] != '\0';
 }
@@ -15,18 +17,23 @@ enum status quipu_append(struct quipu *client, const Quipu__V1__AppendRequest *r
                          struct error *error)
 {
     struct quipu_method method = {EVENT_STORE "Append", &quipu__v1__append_response__descriptor,
-                                  .writes = true, .retries = has_key(request)};
+                                  .writes = true, .retries = quipu_has_key(request)};
     return quipu_unary(client, method, request, arena, response, error);
+}
+
+struct quipu_method quipu_batch_method(bool all_have_keys)
+{
+    return (struct quipu_method){EVENT_STORE "AppendBatch",
+                                 &quipu__v1__append_batch_response__descriptor, .writes = true,
+                                 .retries = all_have_keys};
 }
 
 static struct quipu_method batch_method(const Quipu__V1__AppendBatchRequest *request)
 {
     bool all_keyed = true;
     for (size_t i = 0; i < request->n_appends; i++)
-        all_keyed = all_keyed && has_key(request->appends[i]);
-    return (struct quipu_method){EVENT_STORE "AppendBatch",
-                                 &quipu__v1__append_batch_response__descriptor, .writes = true,
-                                 .retries = all_keyed};
+        all_keyed = all_keyed && quipu_has_key(request->appends[i]);
+    return quipu_batch_method(all_keyed);
 }
 
 enum status quipu_append_batch(struct quipu *client, const Quipu__V1__AppendBatchRequest *request,

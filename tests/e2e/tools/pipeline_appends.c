@@ -1,5 +1,6 @@
-/* pipeline_appends ADDRESS COUNT IN_FLIGHT BYTES: appends through the C client's pipeline, and
- * prints each outcome. Append N makes the stream "s-N" with a payload of BYTES. */
+/* pipeline_appends ADDRESS COUNT IN_FLIGHT BYTES KEYED: appends through the C client's pipeline,
+ * and prints each outcome. Append N makes the stream "s-N" with a payload of BYTES, and has an
+ * idempotency key if N is below KEYED. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,23 +10,21 @@
 
 struct append {
     char name[32];
-    Quipu__V1__StreamAppend stream;
-    Quipu__V1__StreamAppend *streams[1];
-    Quipu__V1__AppendRequest request;
 };
 
-static void prepare(struct append *append, size_t number, Quipu__V1__NewEvent **event)
+static void add(struct quipu_pipeline *pipeline, struct append *append, bool has_key,
+                Quipu__V1__NewEvent *event)
 {
-    *append = (struct append){.stream = QUIPU__V1__STREAM_APPEND__INIT,
-                              .streams = {&append->stream},
-                              .request = QUIPU__V1__APPEND_REQUEST__INIT};
-    snprintf(append->name, sizeof append->name, "s-%zu", number);
-    append->stream.stream = append->name;
-    append->stream.expectation_case = QUIPU__V1__STREAM_APPEND__EXPECTATION_EXPECTED_VERSION;
-    append->stream.events = event;
-    append->stream.n_events = 1;
-    append->request.streams = append->streams;
-    append->request.n_streams = 1;
+    Quipu__V1__StreamAppend stream = QUIPU__V1__STREAM_APPEND__INIT;
+    stream.stream = append->name;
+    stream.expectation_case = QUIPU__V1__STREAM_APPEND__EXPECTATION_EXPECTED_VERSION;
+    stream.events = &event;
+    stream.n_events = 1;
+    Quipu__V1__AppendRequest request = QUIPU__V1__APPEND_REQUEST__INIT;
+    request.streams = (Quipu__V1__StreamAppend *[]){&stream};
+    request.n_streams = 1;
+    request.idempotency_key = has_key ? append->name : "";
+    quipu_pipeline_add(pipeline, &request, append);
 }
 
 static bool print_next(struct quipu_pipeline *pipeline)
@@ -44,7 +43,7 @@ static bool print_next(struct quipu_pipeline *pipeline)
 
 int main(int argument_count, char **arguments)
 {
-    if (argument_count != 5)
+    if (argument_count != 6)
         return 2;
     size_t count = strtoul(arguments[2], NULL, 10);
     size_t in_flight = strtoul(arguments[3], NULL, 10);
@@ -53,7 +52,7 @@ int main(int argument_count, char **arguments)
     event.content_type = "application/octet-stream";
     event.data.len = strtoul(arguments[4], NULL, 10);
     event.data.data = memory_new(event.data.len, 1);
-    Quipu__V1__NewEvent *events[] = {&event};
+    size_t keyed = strtoul(arguments[5], NULL, 10);
 
     struct quipu *client = quipu_open(&(struct quipu_options){.address = arguments[1]});
     struct quipu_pipeline *pipeline = quipu_pipeline_open(client);
@@ -61,8 +60,8 @@ int main(int argument_count, char **arguments)
     for (size_t i = 0; i < count; i++) {
         if (i >= in_flight)
             print_next(pipeline);
-        prepare(&appends[i], i, events);
-        quipu_pipeline_add(pipeline, &appends[i].request, &appends[i]);
+        snprintf(appends[i].name, sizeof appends[i].name, "s-%zu", i);
+        add(pipeline, &appends[i], i < keyed, &event);
     }
     while (print_next(pipeline))
         continue;
