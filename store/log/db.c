@@ -71,7 +71,7 @@ static const struct {
 enum {
     PERSISTED_TIER = 2, /* RocksDB's C header has no name for these two */
     ABOVE_ALL_LOG_LEVELS = 6,
-    READING_COUNT = DB_WITHIN_TERM + 1,
+    READING_COUNT = DB_WITHIN_TERM_ONCE + 1,
     DURABILITY_COUNT = DB_SYNCED + 1
 };
 
@@ -150,6 +150,8 @@ static struct db *db_new(void)
     rocksdb_readoptions_set_total_order_seek(db->readings[DB_IN_BULK], true);
     rocksdb_readoptions_set_fill_cache(db->readings[DB_IN_BULK], false);
     rocksdb_readoptions_set_prefix_same_as_start(db->readings[DB_WITHIN_TERM], true);
+    rocksdb_readoptions_set_prefix_same_as_start(db->readings[DB_WITHIN_TERM_ONCE], true);
+    rocksdb_readoptions_set_fill_cache(db->readings[DB_WITHIN_TERM_ONCE], false);
     db->tables_only = rocksdb_readoptions_create();
     rocksdb_readoptions_set_read_tier(db->tables_only, PERSISTED_TIER);
     for (int i = 0; i < DURABILITY_COUNT; i++) {

@@ -104,8 +104,9 @@ void db_value_release(struct db_value *value);
 
 enum db_reading {
     DB_IN_ORDER,
-    DB_IN_BULK,     /* in order, and without pushing anything out of the cache */
-    DB_WITHIN_TERM, /* ends where the term of the key that was sought does */
+    DB_IN_BULK,          /* in order, and without pushing anything out of the cache */
+    DB_WITHIN_TERM,      /* ends where the term of the key that was sought does */
+    DB_WITHIN_TERM_ONCE, /* the same, and leaves the cache as it is */
 };
 
 /* It sees the database as it was when opened. A zeroed one is closed. `key` and `value` last

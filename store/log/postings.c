@@ -85,7 +85,7 @@ static enum status seek_stored(struct postings *postings, struct term term, uint
     struct span key = posting_key(key_bytes, term, record);
     bool has_copies = postings->kind == TERM_STREAM || postings->kind == TERM_TAG;
     db_iterator_open(at, postings->indexes.db, has_copies ? FAMILY_STREAMS : FAMILY_TERMS,
-                     DB_WITHIN_TERM);
+                     postings->is_one_off ? DB_WITHIN_TERM_ONCE : DB_WITHIN_TERM);
 
     /* A reader mostly wants the very next posting, and a step costs a tenth of a seek. */
     bool stepped = direction == postings->direction && is_short_of(postings, key);

@@ -31,10 +31,12 @@ struct posting {
 };
 
 /* Looks up the postings of streams, of tags, or of all other terms. It sees at least what there was
- * at the first look-up. Set `indexes` and `kind`, and zero the rest. */
+ * at the first look-up. Set the first two or three fields, and zero the rest. */
 struct postings {
     struct indexes indexes;
     enum term_kind kind;
+    bool is_one_off; /* what it reads is not worth a place in RocksDB's cache */
+
     struct buffer value; /* of a recent key */
     uint64_t stored;     /* the iterator has all keys up to this position */
     struct db_iterator iterator;

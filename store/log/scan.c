@@ -42,12 +42,29 @@ struct item_search {
     uint64_t *term_ranks; /* each term's first record at or after where it was last sought */
 };
 
-static enum status seek_term(struct scan *scan, const struct query_term *term, uint64_t rank,
-                             struct posting *posting, struct error *error)
+static struct postings *postings_of(struct scan *scan, const struct query_term *term)
 {
-    struct postings *postings = term->kind == TERM_TAG ? &scan->tags : &scan->terms;
-    return postings_seek(term->kind == TERM_STREAM ? &scan->streams : postings, term->term,
-                         rank_of(scan, rank), scan->direction, posting, error);
+    if (term->kind == TERM_STREAM)
+        return &scan->streams;
+    return term->kind == TERM_TAG ? &scan->tags : &scan->terms;
+}
+
+/* Sets `scan->found`. A scan that runs off a stream's end tells the cache where that is, which
+ * spares its reader the search. */
+static enum status seek_term(struct scan *scan, const struct query_term *term, uint64_t rank,
+                             struct error *error)
+{
+    uint64_t record = rank_of(scan, rank);
+    struct posting before = scan->sought == term ? scan->found : (struct posting){0};
+    if (before.record == record)
+        return STATUS_OK;
+    scan->sought = term;
+    TRY(postings_seek(postings_of(scan, term), term->term, record, scan->direction, &scan->found,
+                      error));
+    if (scan->found.record == 0 && term->kind == TERM_STREAM && scan->direction == DB_FORWARDS &&
+        before.record == record - 1)
+        stream_cache_put_end(log_stream_cache(scan->log), term->term, scan->window.to, before);
+    return STATUS_OK;
 }
 
 static enum status advance_term(struct scan *scan, const struct query_term *term, uint64_t *known,
@@ -55,9 +72,8 @@ static enum status advance_term(struct scan *scan, const struct query_term *term
 {
     if (*known >= rank)
         return STATUS_OK;
-    struct posting posting;
-    TRY(seek_term(scan, term, rank, &posting, error));
-    *known = posting.record == 0 ? NO_RANK : rank_of(scan, posting.record);
+    TRY(seek_term(scan, term, rank, error));
+    *known = scan->found.record == 0 ? NO_RANK : rank_of(scan, scan->found.record);
     scan->work += WORK_PER_SEEK;
     return STATUS_OK;
 }
@@ -96,7 +112,8 @@ static enum status start_search(struct scan *scan, uint64_t *rank, struct error 
         scan->searches[i].term_ranks = term_ranks;
         term_ranks += query->items[i].all_count + query->items[i].any_count;
     }
-    scan->streams = (struct postings){.indexes = log_indexes(scan->log), .kind = TERM_STREAM};
+    scan->streams = (struct postings){
+        .indexes = log_indexes(scan->log), .kind = TERM_STREAM, .is_one_off = scan->is_one_off};
     scan->tags = (struct postings){.indexes = log_indexes(scan->log), .kind = TERM_TAG};
     scan->terms = (struct postings){.indexes = log_indexes(scan->log), .kind = TERM_TYPE};
     if (scan->direction == DB_FORWARDS)
@@ -173,8 +190,12 @@ static bool load_from_cache(struct scan *scan)
     const struct query_term *stream = query_stream(scan->query);
     if (stream == NULL || scan->direction != DB_FORWARDS || scan->window.after > 0)
         return false;
-    scan->is_gathering = scan->query->items->all_count + scan->query->items->any_count == 1;
-    scan->prefix = stream_cache_get(log_stream_cache(scan->log), stream->term);
+    struct stream_cache *cache = log_stream_cache(scan->log);
+    scan->prefix = stream_cache_get(cache, stream->term);
+    if (scan->query->items->all_count + scan->query->items->any_count == 1) {
+        scan->is_gathering = scan->prefix != NULL || stream_cache_admits(cache, stream->term);
+        scan->is_one_off = !scan->is_gathering;
+    }
     if (scan->prefix == NULL)
         return false;
     scan->entries = scan->prefix->entries;
@@ -214,8 +235,10 @@ static enum status load_from_index(struct scan *scan, struct error *error)
 
     struct posting posting = {0};
     const struct query_term *rarest = count == 1 ? query_item_rarest(item) : NULL;
-    if (rarest != NULL && (rarest->kind == TERM_STREAM || rarest->kind == TERM_TAG))
-        TRY(seek_term(scan, rarest, rank, &posting, error));
+    if (rarest != NULL && (rarest->kind == TERM_STREAM || rarest->kind == TERM_TAG)) {
+        TRY(seek_term(scan, rarest, rank, error));
+        posting = scan->found;
+    }
     gather(scan, posting);
     scan->entries = posting.copied;
     if (posting.copied.size > 0)

@@ -43,11 +43,14 @@ struct scan {
     struct postings streams;
     struct postings tags;
     struct postings terms;
+    const struct query_term *sought; /* in the last look-up */
+    struct posting found;
     struct db_iterator records;
     struct db_value record;
     struct buffer room; /* for its entries */
 
     /* For a scan from the start of a stream: what the cache had, and what is to be added. */
+    bool is_one_off; /* the cache does not want it, so RocksDB's has no use for it either */
     bool is_gathering;
     const struct stream_prefix *prefix;
     struct buffer gathered;

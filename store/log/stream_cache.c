@@ -6,6 +6,7 @@
 #include <utlist.h>
 
 #include "base/memory.h"
+#include "base/wire.h"
 
 enum {
     BUCKET_COUNT = 65536,
@@ -33,6 +34,12 @@ struct end_set {
     } ends[ENDS_PER_SET];
 };
 
+/* The last stream of a bucket that asked to be admitted. */
+struct offer {
+    uint64_t stream_start; /* the half of its term that does not choose the bucket */
+    uint64_t made_at;
+};
+
 struct stream_cache {
     pthread_mutex_t lock;
     size_t bytes;
@@ -42,7 +49,7 @@ struct stream_cache {
     struct cached *by_use;
     struct cached *buckets[BUCKET_COUNT];
     struct end_set end_sets[END_SETS];
-    uint64_t offered_at[BUCKET_COUNT];
+    struct offer offers[BUCKET_COUNT];
 };
 
 struct stream_cache *stream_cache_new(size_t max_bytes)
@@ -113,13 +120,15 @@ void stream_cache_release(const struct stream_prefix *prefix)
 /* A full cache takes a newcomer that has come twice since its oldest stream was used. If it took
  * all, a round of loads that is a little too large for it would push each out just before its turn.
  */
-static bool admits(struct stream_cache *cache, struct term stream, size_t size)
+bool stream_cache_admits(struct stream_cache *cache, struct term stream)
 {
+    uint64_t stream_start = big_endian_get(stream.bytes);
     pthread_mutex_lock(&cache->lock);
-    uint64_t *offered_at = &cache->offered_at[term_bucket(stream) % BUCKET_COUNT];
-    bool admits = cache->bytes + size <= cache->max_bytes || *link_to(cache, stream) != NULL ||
-                  (cache->by_use != NULL && *offered_at > cache->by_use->used_at);
-    *offered_at = ++cache->clock;
+    struct offer *last = &cache->offers[term_bucket(stream) % BUCKET_COUNT];
+    bool admits = cache->by_use == NULL ||
+                  cache->bytes + STREAM_PREFIX_MAX_BYTES <= cache->max_bytes ||
+                  (last->stream_start == stream_start && last->made_at > cache->by_use->used_at);
+    *last = (struct offer){stream_start, ++cache->clock};
     pthread_mutex_unlock(&cache->lock);
     return admits;
 }
@@ -128,8 +137,6 @@ void stream_cache_put(struct stream_cache *cache, struct term stream, struct spa
                       struct span more, uint64_t record)
 {
     size_t size = start.size + more.size;
-    if (!admits(cache, stream, size))
-        return;
     struct cached *cached = memory_resize(NULL, sizeof *cached + size);
     *cached = (struct cached){{span_of(cached->bytes, size), record}, 1, .stream = stream};
     if (start.size > 0)

@@ -25,7 +25,10 @@ void stream_cache_free(struct stream_cache *cache);
 const struct stream_prefix *stream_cache_get(struct stream_cache *cache, struct term stream);
 void stream_cache_release(const struct stream_prefix *prefix);
 
-/* May keep a copy of `start` followed by `more`, which end at `record`. */
+/* Says if a stream that the cache lacks, and that is being loaded, is worth putting in. */
+bool stream_cache_admits(struct stream_cache *cache, struct term stream);
+
+/* Keeps a copy of `start` followed by `more`, which end at `record`. */
 void stream_cache_put(struct stream_cache *cache, struct term stream, struct span start,
                       struct span more, uint64_t record);
 

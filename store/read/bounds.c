@@ -54,29 +54,35 @@ enum status bounds_start(struct store *store, const struct caller *caller,
 {
     *start = (struct start){.head = log_head(store->log)};
     TRY(select_events(store->log, caller, request, arena, &start->query, error));
-    const struct query_term *stream = query_stream(&start->query);
-    if (stream != NULL)
-        TRY(locate_stream_end(store->log, stream->term, start->head.position, &start->stream_end,
-                              error));
     TRY(start_at_position(store->log, request, start, error));
     if (request->after_version > 0)
         TRY(start_at_version(store, request->after_version, start, error));
     return STATUS_OK;
 }
 
-enum status bounds_version(struct store *store, const struct start *start, uint64_t version,
+enum status bounds_find_end(struct store *store, struct start *start, struct error *error)
+{
+    const struct query_term *stream = query_stream(&start->query);
+    if (stream == NULL || start->stream_end.version > 0)
+        return STATUS_OK;
+    return locate_stream_end(store->log, stream->term, start->head.position, &start->stream_end,
+                             error);
+}
+
+enum status bounds_version(struct store *store, struct start *start, uint64_t version,
                            const char *field, uint64_t *position, struct error *error)
 {
     const struct query_term *stream = query_stream(&start->query);
     if (stream == NULL)
         return error_invalid(error, field, "needs a single stream");
+    TRY(bounds_find_end(store, start, error));
     *position = version == 0 ? 0 : start->head.position;
     if (version == 0 || version > start->stream_end.version)
         return STATUS_OK;
     return locate_version(store->log, stream, version, start->head.position, position, error);
 }
 
-enum status bounds_reached_version(struct store *store, const struct start *start, uint64_t version,
+enum status bounds_reached_version(struct store *store, struct start *start, uint64_t version,
                                    const char *field, uint64_t *position, struct error *error)
 {
     TRY(bounds_version(store, start, version, field, position, error));

@@ -16,7 +16,7 @@ struct start_request {
 struct start {
     struct head head;
     struct query query;
-    struct posting stream_end; /* at `head`, if the query keeps to one stream */
+    struct posting stream_end; /* at `head`, once `bounds_find_end` has run */
     uint64_t after;
 };
 
@@ -25,14 +25,16 @@ MUST_USE enum status bounds_start(struct store *store, const struct caller *call
                                   const struct start_request *request, struct arena *arena,
                                   struct start *start, struct error *error);
 
+/* Sets `stream_end` if the query keeps to one stream. */
+MUST_USE enum status bounds_find_end(struct store *store, struct start *start, struct error *error);
+
 /* The position of a `version` of the query's stream, which is 0 for version 0 and the head for one
  * that the stream has not reached. Blames `field` if the query has no single stream. */
-MUST_USE enum status bounds_version(struct store *store, const struct start *start,
-                                    uint64_t version, const char *field, uint64_t *position,
-                                    struct error *error);
+MUST_USE enum status bounds_version(struct store *store, struct start *start, uint64_t version,
+                                    const char *field, uint64_t *position, struct error *error);
 
 /* The same, but refuses a version that the stream has not reached. */
-MUST_USE enum status bounds_reached_version(struct store *store, const struct start *start,
+MUST_USE enum status bounds_reached_version(struct store *store, struct start *start,
                                             uint64_t version, const char *field, uint64_t *position,
                                             struct error *error);
 

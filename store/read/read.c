@@ -136,6 +136,9 @@ static enum status start(struct reading *reading, struct error *error)
                                  request->after_checkpoint, request->after_version};
     TRY(bounds_start(reading->store, reading->caller, &from, reading->arena, &reading->start,
                      error));
+    /* A load of the whole stream from the indexes comes to its end anyway. */
+    if (reading->feed.starts_quickly || wants_snapshot(request) || !is_plain(request))
+        TRY(bounds_find_end(reading->store, &reading->start, error));
 
     struct window window = {reading->start.after, reading->start.head.position};
     if (request->has_to_position_case)
@@ -170,6 +173,7 @@ static enum status finish_response(struct reading *reading, Quipu__V1__Snapshot 
     char checkpoint[CHECKPOINT_TEXT_BYTES];
     uint64_t reached = request->backwards ? head->position : reading->cursor.scan.window.after;
     TRY(checkpoint_at(reading->store->log, reached, head, checkpoint, error));
+    TRY(bounds_find_end(reading->store, &reading->start, error));
     Quipu__V1__ReadResponse rest = QUIPU__V1__READ_RESPONSE__INIT;
     rest.head = head->position;
     rest.checkpoint = checkpoint;

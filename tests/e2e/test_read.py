@@ -3,7 +3,7 @@
 import time
 
 from harness.server import wait_until
-from harness.store import MIB, blob, event, part, positions, query, request
+from harness.store import MIB, Store, blob, event, part, positions, query, request
 
 
 def test_a_read_of_nothing_still_gives_the_head_and_the_version(store):
@@ -23,6 +23,33 @@ def test_a_read_ends_at_the_head_it_began_with(store):
     events += [e for response in responses for e in response.events]
     assert positions(events) == list(range(1, 41))
     assert (responses.last.head, responses.last.stream_version) == (40, 40)
+
+
+def loaded(store, stream, **bounds):
+    responses = list(store.read_responses(stream, **bounds))
+    (version,) = {response.stream_version for response in responses}
+    return version, [each.version for response in responses for each in response.events]
+
+
+def test_a_search_that_leaps_past_a_streams_end_does_not_move_that_end(store):
+    for stream, type in [("cart-7", "Opened"), ("cart-7", "Filled"), ("cart-8", "Paid")]:
+        store.append(stream, [event(type)])
+    assert store.read(query=query(stream="cart-7", types=["Paid"])) == []
+    assert loaded(store, "cart-7", limit=5) == (2, [1, 2])
+
+
+def test_streams_that_a_full_cache_turns_away_load_whole(start_server):
+    store = Store(start_server("--memory", "256MiB"))
+    streams, count = [f"tape-{n}" for n in range(440)], 60
+    for _ in range(count):
+        store.batch([request(part(stream, [blob(3500)])) for stream in streams])
+    store.server.restart()
+    for stream in streams:
+        assert loaded(store, stream) == (count, list(range(1, count + 1)))
+    for version in range(count + 1, count + 4):
+        store.append(streams[-1], [event()], expect=version - 1)
+        store.append("other-1", [event()])
+        assert loaded(store, streams[-1]) == (version, list(range(1, version + 1)))
 
 
 def test_the_checkpoint_of_a_backward_read_is_the_head(store):

@@ -1,4 +1,4 @@
-/* The ends of streams that compete for one set. */
+/* Streams that compete for one place in the cache. */
 #include "store/log/stream_cache.h"
 #include "tests/unit/unit.h"
 
@@ -50,11 +50,27 @@ TEST(an_append_makes_only_its_own_end_unknown)
     stream_cache_free(cache);
 }
 
+TEST(a_full_cache_admits_a_stream_only_when_that_same_one_comes_again)
+{
+    struct stream_cache *cache = stream_cache_new(STREAM_PREFIX_MAX_BYTES);
+    assert_true(stream_cache_admits(cache, rival(1)));
+    stream_cache_put(cache, rival(1), (struct span){0}, BYTES("entries"), 1);
+    assert_false(stream_cache_admits(cache, rival(2)));
+    assert_false(stream_cache_admits(cache, rival(3)));
+    assert_true(stream_cache_admits(cache, rival(3)));
+
+    /* Now all that the cache holds has been used since. */
+    stream_cache_release(stream_cache_get(cache, rival(1)));
+    assert_false(stream_cache_admits(cache, rival(3)));
+    stream_cache_free(cache);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_set_keeps_three_ends_and_the_newest),
         cmocka_unit_test(an_append_makes_only_its_own_end_unknown),
+        cmocka_unit_test(a_full_cache_admits_a_stream_only_when_that_same_one_comes_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
