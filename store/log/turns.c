@@ -41,8 +41,11 @@ struct turns {
     size_t held_bytes; /* those, and the groups under way */
 
     uint64_t started;
+    uint64_t decided;
     uint64_t finished;
+    struct turn unsynced[MOST_TURNS_UNDER_WAY]; /* from `finished` to `decided` */
     bool is_deciding;
+    bool is_syncing;
     bool has_taker; /* a thread is about to look at the queue, so no other need be woken */
     size_t waiting_alone;
     bool stopping;
@@ -69,10 +72,22 @@ void turns_free(struct turns *turns)
     free(turns);
 }
 
+static bool may_decide(const struct turns *turns)
+{
+    uint64_t under_way = turns->started - turns->finished;
+    return turns->first != NULL && !turns->is_deciding && turns->waiting_alone == 0 &&
+           (under_way == 0 ||
+            (under_way < MOST_TURNS_UNDER_WAY && turns->waiting_bytes >= OVERLAP_BYTES));
+}
+
+static bool may_sync(const struct turns *turns)
+{
+    return turns->decided > turns->finished && !turns->is_syncing;
+}
+
 static bool may_take(const struct turns *turns)
 {
-    return turns->first != NULL && !turns->is_deciding && turns->waiting_alone == 0 &&
-           (turns->started == turns->finished || turns->waiting_bytes >= OVERLAP_BYTES);
+    return may_decide(turns) || may_sync(turns);
 }
 
 static void unlock_and_offer(struct turns *turns)
@@ -113,9 +128,38 @@ static void linger(struct turns *turns)
 
 static void note_promptness(struct turns *turns, const struct turn *turn)
 {
-    bool is_prompt = turn->has_both_stages && turn->group->next == NULL &&
+    bool is_prompt = turn->stage == STAGE_BOTH && turn->group->next == NULL &&
                      turn->began_us <= turns->prompt_until_us;
     turns->prompt_turns = is_prompt ? smaller(turns->prompt_turns + 1, PROMPT_IN_A_ROW) : 0;
+}
+
+static void take_group(struct turns *turns, struct turn *turn)
+{
+    *turn =
+        (struct turn){.stage = turns->waiting_bytes < OVERLAP_BYTES ? STAGE_BOTH : STAGE_DECIDING,
+                      .number = turns->started++,
+                      .group = turns->first,
+                      .began_us = monotonic_us()};
+    turns->is_deciding = true;
+    struct submission **end = &turn->group;
+    for (; *end != NULL && turn->bytes < GROUP_BYTES; end = &(*end)->next) {
+        turn->bytes += (*end)->queued_bytes;
+        turn->appends += (*end)->count - (*end)->decided;
+    }
+    turns->waiting_bytes -= turn->bytes;
+    turns->first = *end;
+    *end = NULL;
+    if (turns->first == NULL)
+        turns->end = &turns->first;
+    note_promptness(turns, turn);
+    histogram_add(&commit_counters.appends, turn->appends);
+}
+
+static void take_sync(struct turns *turns, struct turn *turn)
+{
+    *turn = turns->unsynced[turns->finished % MOST_TURNS_UNDER_WAY];
+    turn->stage = STAGE_SYNCING;
+    turns->is_syncing = true;
 }
 
 bool turns_take(struct turns *turns, struct turn *turn)
@@ -129,42 +173,24 @@ bool turns_take(struct turns *turns, struct turn *turn)
             break;
         pthread_cond_wait(&turns->may_take, &turns->lock);
     }
-    *turn = (struct turn){.number = turns->started,
-                          .group = turns->first,
-                          .began_us = monotonic_us(),
-                          .has_both_stages = turns->waiting_bytes < OVERLAP_BYTES};
-    if (turn->group != NULL) {
-        turns->started++;
-        turns->is_deciding = true;
-    }
-    struct submission **end = &turn->group;
-    for (; *end != NULL && turn->bytes < GROUP_BYTES; end = &(*end)->next) {
-        turn->bytes += (*end)->queued_bytes;
-        turn->appends += (*end)->count - (*end)->decided;
-    }
-    turns->waiting_bytes -= turn->bytes;
-    turns->first = *end;
-    *end = NULL;
-    if (turns->first == NULL)
-        turns->end = &turns->first;
-    if (turn->group != NULL)
-        note_promptness(turns, turn);
+    bool has_work = may_take(turns);
+    /* A thread keeps to its stage, so that deciding stays on one core and waits for no wake-up. */
+    if (may_sync(turns) && (turn->stage == STAGE_SYNCING || !may_decide(turns)))
+        take_sync(turns, turn);
+    else if (has_work)
+        take_group(turns, turn);
     if (turns->stopping)
         pthread_cond_broadcast(&turns->may_take);
-    pthread_mutex_unlock(&turns->lock);
-    if (turn->group != NULL)
-        histogram_add(&commit_counters.appends, turn->appends);
-    return turn->group != NULL;
+    unlock_and_offer(turns);
+    return has_work;
 }
 
 void turns_advance(struct turns *turns, const struct turn *turn)
 {
     pthread_mutex_lock(&turns->lock);
+    turns->unsynced[turns->decided++ % MOST_TURNS_UNDER_WAY] = *turn;
     turns->is_deciding = false;
-    unlock_and_offer(turns);
-    pthread_mutex_lock(&turns->lock);
-    while (turns->finished != turn->number)
-        pthread_cond_wait(&turns->has_finished, &turns->lock);
+    turns->has_taker = true;
     pthread_mutex_unlock(&turns->lock);
 }
 
@@ -176,7 +202,7 @@ struct turn turns_take_alone(struct turns *turns)
         pthread_cond_wait(&turns->has_finished, &turns->lock);
     turns->waiting_alone--;
     turns->is_deciding = true;
-    struct turn turn = {.number = turns->started++, .has_both_stages = true};
+    struct turn turn = {.stage = STAGE_BOTH, .number = turns->started++};
     pthread_mutex_unlock(&turns->lock);
     return turn;
 }
@@ -194,7 +220,9 @@ void turns_finish(struct turns *turns, const struct turn *turn)
         now_us +
         (int64_t)smaller(LINGER_US + LINGER_US_PER_APPEND * turn->appends, LONGEST_LINGER_US);
     turns->held_bytes -= turn->bytes;
-    if (turn->has_both_stages) {
+    turns->is_syncing = false;
+    if (turn->stage == STAGE_BOTH) {
+        turns->decided++;
         turns->is_deciding = false;
         turns->has_taker |= turn->group != NULL;
     }

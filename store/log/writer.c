@@ -9,18 +9,16 @@
 #include "store/log/decide.h"
 #include "store/log/turns.h"
 
-/* One to decide, one to sync, and the others to hold groups that the next sync will cover. */
+/* One for each stage. */
 enum {
-    THREAD_COUNT = 4
+    THREAD_COUNT = 2
 };
 
-/* A commit in the hands of one thread. */
-struct committer {
-    struct writer *writer;
-    pthread_t thread;
-    struct turn turn;
+/* What a turn's first stage leaves for its second. */
+struct progress {
     struct commit commit;
-    struct error failure;
+    const struct error *failure; /* of the whole group, or NULL */
+    struct error error;
 };
 
 struct writer {
@@ -30,8 +28,10 @@ struct writer {
     struct decider *decider;
     struct turns *turns;
     atomic_bool failed;
-    struct committer threads[THREAD_COUNT];
-    struct committer guest; /* whoever has entered */
+    pthread_t threads[THREAD_COUNT];
+    struct progress progress[MOST_TURNS_UNDER_WAY];
+    struct turn guest_turn; /* of whoever has entered */
+    struct commit guest_commit;
 };
 
 static const struct error REFUSAL = {
@@ -101,66 +101,87 @@ static void refuse_for_space(struct submission *group)
                 each->appends[i].failure = &DISK_FULL;
 }
 
-/* Returns the failure of the whole group, or NULL. */
-static const struct error *decide_group(struct committer *self)
+static void decide_group(struct writer *writer, const struct turn *turn, struct progress *progress)
 {
-    struct writer *writer = self->writer;
-    if (writer->failed)
-        return &REFUSAL;
-    if (!space_admits(writer->space, self->turn.bytes))
-        refuse_for_space(self->turn.group);
+    progress->failure = writer->failed ? &REFUSAL : NULL;
+    if (progress->failure != NULL)
+        return;
+    if (!space_admits(writer->space, turn->bytes))
+        refuse_for_space(turn->group);
     struct instant now = instant_now();
-    for (struct submission *each = self->turn.group; each != NULL; each = each->next)
+    for (struct submission *each = turn->group; each != NULL; each = each->next)
         decider_decide(writer->decider, each, now);
-    return begin(writer, &self->commit, &self->failure) == STATUS_OK ? NULL : &self->failure;
+    if (begin(writer, &progress->commit, &progress->error) != STATUS_OK)
+        progress->failure = &progress->error;
 }
 
-/* The next group is decided while this one is synced. */
-static void commit_overlapped(struct committer *self, const struct error *failure)
+static void apply_group(struct writer *writer, struct progress *progress)
 {
-    struct writer *writer = self->writer;
-    if (failure == NULL && apply(writer, &self->commit, &self->failure) != STATUS_OK)
-        failure = &self->failure;
-    if (!self->turn.has_both_stages)
-        turns_advance(writer->turns, &self->turn);
-    if (failure == NULL && sync_begun(writer, &self->commit, &self->failure) != STATUS_OK)
-        failure = &self->failure;
+    if (progress->failure == NULL && apply(writer, &progress->commit, &progress->error))
+        progress->failure = &progress->error;
+}
+
+static void sync_group(struct writer *writer, struct progress *progress)
+{
+    if (progress->failure == NULL && sync_begun(writer, &progress->commit, &progress->error))
+        progress->failure = &progress->error;
+}
+
+/* Once the turn is finished, `progress` may be another's. An error in it lasts, as no group is
+ * decided after one. */
+static void finish_group(struct writer *writer, const struct turn *turn, struct progress *progress)
+{
+    const struct error *failure = progress->failure;
     if (failure == NULL)
-        log_publish(writer->log, &self->commit);
-    turns_finish(writer->turns, &self->turn);
-    answer(self->turn.group, failure);
+        log_publish(writer->log, &progress->commit);
+    turns_finish(writer->turns, turn);
+    answer(turn->group, failure);
 }
 
 /* The indexes are brought up to date while the answers travel. */
-static void commit_answering_early(struct committer *self)
+static void finish_answering_early(struct writer *writer, const struct turn *turn,
+                                   struct progress *progress)
 {
-    struct writer *writer = self->writer;
-    if (sync_begun(writer, &self->commit, &self->failure) != STATUS_OK) {
-        turns_finish(writer->turns, &self->turn);
-        answer(self->turn.group, &self->failure);
-        return;
-    }
-    log_promise(writer->log, &self->commit);
-    answer(self->turn.group, NULL);
-    if (apply(writer, &self->commit, &self->failure) != STATUS_OK) {
+    log_promise(writer->log, &progress->commit);
+    answer(turn->group, NULL);
+    apply_group(writer, progress);
+    if (progress->failure != NULL) {
         report(REPORT_ERROR,
                "stopping, as reads would miss answered appends; the journal has them");
         _Exit(EXIT_FAILURE);
     }
-    log_publish(writer->log, &self->commit);
-    turns_finish(writer->turns, &self->turn);
+    log_publish(writer->log, &progress->commit);
+    turns_finish(writer->turns, turn);
+}
+
+static void commit_light(struct writer *writer, const struct turn *turn, struct progress *progress)
+{
+    decide_group(writer, turn, progress);
+    bool answers_early = db_is_healthy(log_db(writer->log));
+    if (!answers_early)
+        apply_group(writer, progress);
+    sync_group(writer, progress);
+    if (answers_early && progress->failure == NULL)
+        finish_answering_early(writer, turn, progress);
+    else
+        finish_group(writer, turn, progress);
 }
 
 static void *run(void *context)
 {
-    struct committer *self = context;
-    while (turns_take(self->writer->turns, &self->turn)) {
-        const struct error *failure = decide_group(self);
-        if (failure == NULL && self->turn.has_both_stages &&
-            db_is_healthy(log_db(self->writer->log)))
-            commit_answering_early(self);
-        else
-            commit_overlapped(self, failure);
+    struct writer *writer = context;
+    for (struct turn turn = {0}; turns_take(writer->turns, &turn);) {
+        struct progress *progress = &writer->progress[turn.number % MOST_TURNS_UNDER_WAY];
+        if (turn.stage == STAGE_BOTH) {
+            commit_light(writer, &turn, progress);
+        } else if (turn.stage == STAGE_DECIDING) {
+            decide_group(writer, &turn, progress);
+            apply_group(writer, progress);
+            turns_advance(writer->turns, &turn);
+        } else {
+            sync_group(writer, progress);
+            finish_group(writer, &turn, progress);
+        }
     }
     return NULL;
 }
@@ -168,7 +189,7 @@ static void *run(void *context)
 enum status writer_enter(struct writer *writer, struct error *error)
 {
     struct turn turn = turns_take_alone(writer->turns);
-    writer->guest.turn = turn;
+    writer->guest_turn = turn;
     if (!writer->failed)
         return STATUS_OK;
     writer_leave(writer);
@@ -181,9 +202,9 @@ enum status writer_write_own(struct writer *writer, struct append *append, struc
 {
     struct submission submission = {.appends = append, .count = 1, .arena = arena};
     decider_decide(writer->decider, &submission, instant_now());
-    TRY(begin(writer, &writer->guest.commit, error));
-    TRY(apply(writer, &writer->guest.commit, error));
-    TRY(sync_begun(writer, &writer->guest.commit, error));
+    TRY(begin(writer, &writer->guest_commit, error));
+    TRY(apply(writer, &writer->guest_commit, error));
+    TRY(sync_begun(writer, &writer->guest_commit, error));
     if (append->failure == NULL)
         return STATUS_OK;
     *error = *append->failure;
@@ -193,8 +214,8 @@ enum status writer_write_own(struct writer *writer, struct append *append, struc
 void writer_leave(struct writer *writer)
 {
     if (!writer->failed)
-        log_publish(writer->log, &writer->guest.commit);
-    turns_finish(writer->turns, &writer->guest.turn);
+        log_publish(writer->log, &writer->guest_commit);
+    turns_finish(writer->turns, &writer->guest_turn);
 }
 
 struct writer *writer_start(struct log *log, struct keys *keys, struct space *space)
@@ -205,21 +226,19 @@ struct writer *writer_start(struct log *log, struct keys *keys, struct space *sp
     writer->space = space;
     writer->decider = decider_new(log);
     writer->turns = turns_new();
-    for (int i = 0; i < THREAD_COUNT; i++) {
-        writer->threads[i].writer = writer;
-        writer->threads[i].thread = thread_start("writer", run, &writer->threads[i]);
-    }
+    for (int i = 0; i < THREAD_COUNT; i++)
+        writer->threads[i] = thread_start("writer", run, writer);
     return writer;
 }
 
 void writer_stop(struct writer *writer)
 {
     turns_stop(writer->turns);
-    for (int i = 0; i < THREAD_COUNT; i++) {
-        pthread_join(writer->threads[i].thread, NULL);
-        buffer_free(&writer->threads[i].commit.touched);
-    }
-    buffer_free(&writer->guest.commit.touched);
+    for (int i = 0; i < THREAD_COUNT; i++)
+        pthread_join(writer->threads[i], NULL);
+    for (int i = 0; i < MOST_TURNS_UNDER_WAY; i++)
+        buffer_free(&writer->progress[i].commit.touched);
+    buffer_free(&writer->guest_commit.touched);
     turns_free(writer->turns);
     decider_free(writer->decider);
     if (!writer->failed)

@@ -5,6 +5,8 @@ import socket
 import threading
 from contextlib import contextmanager, suppress
 
+import pytest
+
 from harness.server import BUILD, run, wait_until
 from harness.store import Store
 
@@ -32,11 +34,16 @@ class Faults:
 
     @contextmanager
     def on(self, fault):
+        if fault.endswith("-apply") and b"librocksdb.so" not in (BUILD / "quipud").read_bytes():
+            pytest.skip("RocksDB is built into this quipud: use QUIPU_BUILD=build/sanitize")
         (self._folder / fault).touch()
         try:
             yield
         finally:
             self.clear()
+
+    def switch(self, fault, to):
+        (self._folder / fault).replace(self._folder / to)
 
     def wait_for_held_sync(self):
         wait_until((self._folder / "held").exists, timeout_s=10)

@@ -42,19 +42,25 @@ PLANTS = {
     "publishing_before_the_sync": Plant(
         "durable",
         "store/log/writer.c",
-        "const struct error *failure = decide_group(self);",
-        """OLD
-        if (PLANTED && !failure && !apply(self->writer, &self->commit, &self->failure)) {
-            struct commit early = self->commit;
-            log_publish(self->writer->log, &early);
+        "if (!answers_early)\n        apply_group(writer, progress);",
+        """answers_early &= !PLANTED;
+        OLD
+        if (PLANTED && progress->failure == NULL) {
+            struct commit early = progress->commit;
+            log_publish(writer->log, &early);
             usleep(5000);
-            (void)sync_begun(self->writer, &self->commit, &self->failure);
-            if (!self->turn.has_both_stages)
-                turns_advance(self->writer->turns, &self->turn);
-            turns_finish(self->writer->turns, &self->turn);
-            answer(self->turn.group, NULL);
-            continue;
         }""",
+    ),
+    "publishing_a_large_group_before_the_sync": Plant(
+        "durable",
+        "store/log/writer.c",
+        "turns_advance(writer->turns, &turn);",
+        """if (PLANTED && progress->failure == NULL) {
+            struct commit early = progress->commit;
+            log_publish(writer->log, &early);
+            usleep(20000);
+        }
+        OLD""",
     ),
     "recovering_half_an_append": Plant(
         "atomic", "store/log/journal.c", "record_ends_append(&record)", "PLANTED || OLD"
@@ -80,8 +86,8 @@ PLANTS = {
     "reading_before_the_indexes_are_ready": Plant(
         "read_your_writes",
         "store/log/writer.c",
-        "log_promise(writer->log, &self->commit);\n    answer(self->turn.group, NULL);",
-        "if (PLANTED) { answer(self->turn.group, NULL); usleep(5000); } else { OLD }",
+        "log_promise(writer->log, &progress->commit);\n    answer(turn->group, NULL);",
+        "if (PLANTED) { answer(turn->group, NULL); usleep(5000); } else { OLD }",
     ),
     "taking_any_checkpoint": Plant(
         "resumable",
