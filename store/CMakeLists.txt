@@ -17,4 +17,15 @@ add_library(
   schema/apply.c schema/proof.c schema/registry.c
   snapshots/body.c snapshots/drop.c snapshots/load.c snapshots/quick.c snapshots/rack.c
   snapshots/save.c snapshots/subjects.c snapshots/token.c)
-target_link_libraries(quipu_store PUBLIC quipu_crypto PkgConfig::lz4 PkgConfig::rocksdb)
+target_link_libraries(quipu_store PUBLIC quipu_crypto PkgConfig::lz4)
+
+# Loads are about 7% faster with RocksDB's archive than with its shared library, which reaches its
+# own functions and thread-local data indirectly. Some distributions have only the shared one. The
+# sanitizers' builds take it too, as the tests intercept its writes and suppress races by its name.
+find_library(ROCKSDB_ARCHIVE librocksdb.a PATHS ${rocksdb_LIBDIR} NO_DEFAULT_PATH)
+if(ROCKSDB_ARCHIVE AND NOT QUIPU_SANITIZE AND NOT QUIPU_SANITIZE_THREADS)
+  target_include_directories(quipu_store SYSTEM PUBLIC ${rocksdb_INCLUDE_DIRS})
+  target_link_libraries(quipu_store PUBLIC ${ROCKSDB_ARCHIVE} bz2 lz4 snappy z zstd stdc++ m)
+else()
+  target_link_libraries(quipu_store PUBLIC PkgConfig::rocksdb)
+endif()

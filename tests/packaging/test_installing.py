@@ -50,8 +50,12 @@ def test_the_package_runs_the_demo(unpacked):
 def test_apt_can_meet_the_package_s_needs_and_they_name_its_libraries(package):
     assert "Inst quipu " in call("apt-get", "install", "--simulate", "--reinstall", package)
     needs = call("dpkg-deb", "--field", package, "Depends")
-    for library in ("libgrpc", "librocksdb", "libprotobuf-c", "libsodium", "libmicrohttpd"):
+    for library in ("libgrpc", "libsnappy", "libprotobuf-c", "libsodium", "libmicrohttpd"):
         assert library in needs
+
+
+def test_the_package_has_the_licence_of_the_rocksdb_that_is_built_in(unpacked):
+    assert "Apache" in (unpacked / "usr/share/doc/quipu/copyright.rocksdb").read_text()
 
 
 def test_the_package_makes_the_user_that_the_unit_runs_as(unpacked):
