@@ -35,7 +35,7 @@ def test_a_search_that_leaps_past_a_streams_end_does_not_move_that_end(store):
     for stream, type in [("cart-7", "Opened"), ("cart-7", "Filled"), ("cart-8", "Paid")]:
         store.append(stream, [event(type)])
     assert store.read(query=query(stream="cart-7", types=["Paid"])) == []
-    assert loaded(store, "cart-7", limit=5) == (2, [1, 2])
+    assert loaded(store, "cart-7", after_version=1) == (2, [2])
 
 
 def test_streams_that_a_full_cache_turns_away_load_whole(start_server):
