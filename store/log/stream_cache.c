@@ -34,7 +34,7 @@ struct end_set {
     } ends[ENDS_PER_SET];
 };
 
-/* The last stream of a bucket that asked to be admitted. */
+/* A stream that asked to be admitted. */
 struct offer {
     uint64_t stream_start; /* the half of its term that does not choose the bucket */
     uint64_t made_at;
@@ -45,6 +45,7 @@ struct stream_cache {
     size_t bytes;
     size_t max_bytes;
     uint64_t clock; /* counts uses */
+    unsigned seed;
     size_t ends_pushed_out;
     struct cached *by_use;
     struct cached *buckets[BUCKET_COUNT];
@@ -125,10 +126,15 @@ bool stream_cache_admits(struct stream_cache *cache, struct term stream)
     uint64_t stream_start = big_endian_get(stream.bytes);
     pthread_mutex_lock(&cache->lock);
     struct offer *last = &cache->offers[term_bucket(stream) % BUCKET_COUNT];
-    bool admits = cache->by_use == NULL ||
-                  cache->bytes + STREAM_PREFIX_MAX_BYTES <= cache->max_bytes ||
-                  (last->stream_start == stream_start && last->made_at > cache->by_use->used_at);
-    *last = (struct offer){stream_start, ++cache->clock};
+    bool has_room =
+        cache->by_use == NULL || cache->bytes + STREAM_PREFIX_MAX_BYTES <= cache->max_bytes;
+    bool stands = !has_room && last->made_at > cache->by_use->used_at;
+    bool admits = has_room || (stands && last->stream_start == stream_start);
+    cache->clock++;
+    /* An offer that stands gives way only now and then, or two streams that are loaded in turn
+     * would keep each other out. */
+    if (!stands || admits || rand_r(&cache->seed) % 2 == 0)
+        *last = (struct offer){stream_start, cache->clock};
     pthread_mutex_unlock(&cache->lock);
     return admits;
 }

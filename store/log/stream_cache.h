@@ -39,7 +39,7 @@ bool stream_cache_get_end(struct stream_cache *cache, struct term stream, uint64
 /* True if the cache has all of the stream as of `head`. */
 bool stream_cache_has_all(struct stream_cache *cache, struct term stream, uint64_t head);
 
-/* `end` was the last at `head`. Ignored if the stream may have grown since. */
+/* `end` was the last at `head` or later. Ignored if the stream may have grown since. */
 void stream_cache_put_end(struct stream_cache *cache, struct term stream, uint64_t head,
                           struct posting end);
 

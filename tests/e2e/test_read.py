@@ -39,6 +39,7 @@ def test_a_search_that_leaps_past_a_streams_end_does_not_move_that_end(store):
 
 
 def test_streams_that_a_full_cache_turns_away_load_whole(start_server):
+    """They take 95 MB, and the cache has 86."""
     store = Store(start_server("--memory", "256MiB"))
     streams, count = [f"tape-{n}" for n in range(440)], 60
     for _ in range(count):

@@ -50,18 +50,36 @@ TEST(an_append_makes_only_its_own_end_unknown)
     stream_cache_free(cache);
 }
 
-TEST(a_full_cache_admits_a_stream_only_when_that_same_one_comes_again)
+static struct stream_cache *full_cache(void)
 {
     struct stream_cache *cache = stream_cache_new(STREAM_PREFIX_MAX_BYTES);
     assert_true(stream_cache_admits(cache, rival(1)));
     stream_cache_put(cache, rival(1), (struct span){0}, BYTES("entries"), 1);
+    return cache;
+}
+
+TEST(a_full_cache_admits_a_stream_only_when_that_same_one_comes_again)
+{
+    struct stream_cache *cache = full_cache();
     assert_false(stream_cache_admits(cache, rival(2)));
-    assert_false(stream_cache_admits(cache, rival(3)));
-    assert_true(stream_cache_admits(cache, rival(3)));
+    assert_true(stream_cache_admits(cache, rival(2)));
 
     /* Now all that the cache holds has been used since. */
     stream_cache_release(stream_cache_get(cache, rival(1)));
-    assert_false(stream_cache_admits(cache, rival(3)));
+    for (uint8_t number = 2; number < 50; number++)
+        assert_false(stream_cache_admits(cache, rival(number)));
+    stream_cache_free(cache);
+}
+
+TEST(streams_that_are_loaded_in_turn_do_not_keep_each_other_out)
+{
+    struct stream_cache *cache = full_cache();
+    bool is_in[3] = {0};
+    for (size_t load = 0; load < 100; load++) {
+        size_t turn = load % COUNT_OF(is_in);
+        is_in[turn] = is_in[turn] || stream_cache_admits(cache, rival((uint8_t)(2 + turn)));
+    }
+    assert_true(is_in[0] && is_in[1] && is_in[2]);
     stream_cache_free(cache);
 }
 
@@ -71,6 +89,7 @@ int main(void)
         cmocka_unit_test(a_set_keeps_three_ends_and_the_newest),
         cmocka_unit_test(an_append_makes_only_its_own_end_unknown),
         cmocka_unit_test(a_full_cache_admits_a_stream_only_when_that_same_one_comes_again),
+        cmocka_unit_test(streams_that_are_loaded_in_turn_do_not_keep_each_other_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
