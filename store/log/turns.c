@@ -142,10 +142,11 @@ static void take_group(struct turns *turns, struct turn *turn)
                       .began_us = monotonic_us()};
     turns->is_deciding = true;
     struct submission **end = &turn->group;
-    for (; *end != NULL && turn->bytes < GROUP_BYTES; end = &(*end)->next) {
+    do {
         turn->bytes += (*end)->queued_bytes;
         turn->appends += (*end)->count - (*end)->decided;
-    }
+        end = &(*end)->next;
+    } while (*end != NULL && turn->bytes < GROUP_BYTES);
     turns->waiting_bytes -= turn->bytes;
     turns->first = *end;
     *end = NULL;

@@ -55,22 +55,39 @@ def test_durable_nothing_is_answered_or_visible_before_the_sync(faults):
     assert positions(subscription.take(1)) == [1]
 
 
-@pytest.mark.parametrize("sync_fails", [False, True])
-def test_durable_large_appends_that_pile_up_behind_a_sync_wait_for_it(faults, sync_fails):
-    """More than the writer decides ahead, each resting on the one before."""
-    store, calls = faults.store, []
+def pile_up(faults):
+    """Large appends behind a held sync, more than the writer decides ahead."""
+    store = faults.store
+    calls = [store.begin(request(part("film-1", [blob(MIB // 2)]))) for _ in range(12)]
+    faults.wait_for_held_sync()
+    time.sleep(0.5)
+    assert not any(call.done() for call in calls)
+    assert store.read() == store.read("film-1") == []
+    return calls
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_durable_appends_that_pile_up_behind_a_sync_wait_for_it(faults, is_stopped):
+    server = faults.store.server
     with faults.on("hold-sync"):
-        for version in range(12):
-            calls.append(store.begin(request(part("film-1", [blob(MIB // 2)], expect=version))))
-            faults.wait_for_held_sync()
-            time.sleep(0.05)
-        assert not any(call.done() for call in calls)
-        assert store.read() == store.read("film-1") == []
-        if sync_fails:
-            faults.switch("hold-sync", to="fail-sync")
-            assert {outcome(call) for call in calls} == {"OUTCOME_UNKNOWN", "UNAVAILABLE"}
-    stored = [] if sync_fails else [outcome(call).last_position for call in calls]
-    assert positions(store.read("film-1")) == stored == list(range(1, len(stored) + 1))
+        calls = pile_up(faults)
+        if is_stopped:
+            server.process.terminate()
+            time.sleep(0.2)
+    answers = sorted(outcome(call).last_position for call in calls)
+    if is_stopped:
+        server.wait()
+        server.start()
+    versions = [each.version for each in faults.store.read("film-1")]
+    assert answers == versions == list(range(1, 13))
+
+
+def test_durable_none_that_piled_up_behind_a_failed_sync_is_shown(faults):
+    with faults.on("hold-sync"):
+        calls = pile_up(faults)
+        faults.switch("hold-sync", to="fail-sync")
+        assert {outcome(call) for call in calls} == {"OUTCOME_UNKNOWN", "UNAVAILABLE"}
+    assert faults.store.read("film-1") == []
 
 
 def test_durable_a_failed_sync_is_an_unknown_outcome(faults):
