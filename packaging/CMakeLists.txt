@@ -5,8 +5,8 @@ install(TARGETS quipud quipu)
 install(PROGRAMS ${PROJECT_SOURCE_DIR}/scripts/demo DESTINATION ${CMAKE_INSTALL_DATADIR}/quipu)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/proto/quipu DESTINATION ${CMAKE_INSTALL_DATADIR}/quipu/proto)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
-# RocksDB is built into quipud, so its licence goes along.
-install(FILES /usr/share/doc/librocksdb-dev/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}
+# RocksDB is built into quipud, so its licence goes along. Slim images would drop it from the docs.
+install(FILES /usr/share/doc/librocksdb-dev/copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/quipu
         RENAME copyright.rocksdb OPTIONAL)
 install(FILES quipu.service DESTINATION lib/systemd/system)
 install(FILES quipu.sysusers DESTINATION lib/sysusers.d RENAME quipu.conf)

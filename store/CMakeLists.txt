@@ -20,12 +20,17 @@ add_library(
 target_link_libraries(quipu_store PUBLIC quipu_crypto PkgConfig::lz4)
 
 # Loads are about 7% faster with RocksDB's archive than with its shared library, which reaches its
-# own functions and thread-local data indirectly. Some distributions have only the shared one. The
-# sanitizers' builds take it too, as the tests intercept its writes and suppress races by its name.
-find_library(ROCKSDB_ARCHIVE librocksdb.a PATHS ${rocksdb_LIBDIR} NO_DEFAULT_PATH)
-if(ROCKSDB_ARCHIVE AND NOT QUIPU_SANITIZE AND NOT QUIPU_SANITIZE_THREADS)
+# own functions and thread-local data indirectly. The archive may be missing, or need other libraries
+# than Debian's does. The tests intercept the shared one's writes, under the sanitizers.
+set(rocksdb_archive ${rocksdb_LIBDIR}/librocksdb.a bz2 lz4 snappy z zstd stdc++ m)
+if(NOT QUIPU_SANITIZE AND NOT QUIPU_SANITIZE_THREADS)
+  include(CheckFunctionExists)
+  set(CMAKE_REQUIRED_LIBRARIES ${rocksdb_archive})
+  check_function_exists(rocksdb_open ROCKSDB_ARCHIVE_LINKS)
+endif()
+if(ROCKSDB_ARCHIVE_LINKS)
   target_include_directories(quipu_store SYSTEM PUBLIC ${rocksdb_INCLUDE_DIRS})
-  target_link_libraries(quipu_store PUBLIC ${ROCKSDB_ARCHIVE} bz2 lz4 snappy z zstd stdc++ m)
+  target_link_libraries(quipu_store PUBLIC ${rocksdb_archive})
 else()
   target_link_libraries(quipu_store PUBLIC PkgConfig::rocksdb)
 endif()

@@ -55,7 +55,7 @@ def test_apt_can_meet_the_package_s_needs_and_they_name_its_libraries(package):
 
 
 def test_the_package_has_the_licence_of_the_rocksdb_that_is_built_in(unpacked):
-    assert "Apache" in (unpacked / "usr/share/doc/quipu/copyright.rocksdb").read_text()
+    assert "Apache" in (unpacked / "usr/share/quipu/copyright.rocksdb").read_text()
 
 
 def test_the_package_makes_the_user_that_the_unit_runs_as(unpacked):
