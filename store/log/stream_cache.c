@@ -11,7 +11,9 @@
 enum {
     BUCKET_COUNT = 65536,
     END_SETS = 32768,
-    ENDS_PER_SET = 3
+    ENDS_PER_SET = 3,
+    OFFER_SETS = 32768,
+    OFFERS_PER_SET = 4
 };
 
 struct cached {
@@ -36,7 +38,7 @@ struct end_set {
 
 /* A stream that asked to be admitted. */
 struct offer {
-    uint64_t stream_start; /* the half of its term that does not choose the bucket */
+    uint64_t stream_start; /* the half of its term that does not choose the set */
     uint64_t made_at;
 };
 
@@ -45,12 +47,11 @@ struct stream_cache {
     size_t bytes;
     size_t max_bytes;
     uint64_t clock; /* counts uses */
-    unsigned seed;
     size_t ends_pushed_out;
     struct cached *by_use;
     struct cached *buckets[BUCKET_COUNT];
     struct end_set end_sets[END_SETS];
-    struct offer offers[BUCKET_COUNT];
+    struct offer offers[OFFER_SETS][OFFERS_PER_SET];
 };
 
 struct stream_cache *stream_cache_new(size_t max_bytes)
@@ -118,23 +119,31 @@ void stream_cache_release(const struct stream_prefix *prefix)
         free(cached);
 }
 
+/* Gives the time of the stream's last offer, or 0. A new one takes the place of the set's oldest.
+ */
+static uint64_t renew_offer(struct stream_cache *cache, struct term stream)
+{
+    struct offer offer = {big_endian_get(stream.bytes), ++cache->clock};
+    struct offer *set = cache->offers[term_bucket(stream) % OFFER_SETS];
+    struct offer *place = set;
+    for (size_t i = 1; i < OFFERS_PER_SET && place->stream_start != offer.stream_start; i++)
+        if (set[i].stream_start == offer.stream_start || set[i].made_at < place->made_at)
+            place = &set[i];
+    uint64_t last_made_at = place->stream_start == offer.stream_start ? place->made_at : 0;
+    *place = offer;
+    return last_made_at;
+}
+
 /* A full cache takes a newcomer that has come twice since its oldest stream was used. If it took
  * all, a round of loads that is a little too large for it would push each out just before its turn.
  */
 bool stream_cache_admits(struct stream_cache *cache, struct term stream)
 {
-    uint64_t stream_start = big_endian_get(stream.bytes);
     pthread_mutex_lock(&cache->lock);
-    struct offer *last = &cache->offers[term_bucket(stream) % BUCKET_COUNT];
-    bool has_room =
-        cache->by_use == NULL || cache->bytes + STREAM_PREFIX_MAX_BYTES <= cache->max_bytes;
-    bool stands = !has_room && last->made_at > cache->by_use->used_at;
-    bool admits = has_room || (stands && last->stream_start == stream_start);
-    cache->clock++;
-    /* An offer that stands gives way only now and then, or two streams that are loaded in turn
-     * would keep each other out. */
-    if (!stands || admits || rand_r(&cache->seed) % 2 == 0)
-        *last = (struct offer){stream_start, cache->clock};
+    uint64_t offered_at = renew_offer(cache, stream);
+    bool admits = cache->by_use == NULL ||
+                  cache->bytes + STREAM_PREFIX_MAX_BYTES <= cache->max_bytes ||
+                  offered_at > cache->by_use->used_at;
     pthread_mutex_unlock(&cache->lock);
     return admits;
 }

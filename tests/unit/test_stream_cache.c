@@ -71,15 +71,13 @@ TEST(a_full_cache_admits_a_stream_only_when_that_same_one_comes_again)
     stream_cache_free(cache);
 }
 
-TEST(streams_that_are_loaded_in_turn_do_not_keep_each_other_out)
+TEST(four_rivals_that_are_loaded_in_turn_all_get_in_at_their_second_loads)
 {
     struct stream_cache *cache = full_cache();
-    bool is_in[3] = {0};
-    for (size_t load = 0; load < 100; load++) {
-        size_t turn = load % COUNT_OF(is_in);
-        is_in[turn] = is_in[turn] || stream_cache_admits(cache, rival((uint8_t)(2 + turn)));
-    }
-    assert_true(is_in[0] && is_in[1] && is_in[2]);
+    for (uint8_t number = 2; number <= 20; number++)
+        assert_false(stream_cache_admits(cache, rival(number)));
+    for (uint8_t number = 17; number <= 20; number++)
+        assert_true(stream_cache_admits(cache, rival(number)));
     stream_cache_free(cache);
 }
 
@@ -89,7 +87,7 @@ int main(void)
         cmocka_unit_test(a_set_keeps_three_ends_and_the_newest),
         cmocka_unit_test(an_append_makes_only_its_own_end_unknown),
         cmocka_unit_test(a_full_cache_admits_a_stream_only_when_that_same_one_comes_again),
-        cmocka_unit_test(streams_that_are_loaded_in_turn_do_not_keep_each_other_out),
+        cmocka_unit_test(four_rivals_that_are_loaded_in_turn_all_get_in_at_their_second_loads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
