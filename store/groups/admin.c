@@ -40,7 +40,7 @@ static enum status read_progress(struct group *group, struct progress *progress,
 static enum status write_and_retire(struct group *group, const struct error *cause,
                                     struct error *error)
 {
-    enum status status = db_write(group->shelf.batch, DB_LOGGED, error);
+    enum status status = db_write(group->shelf.batch, DB_LOGGED_AS_BASE, error);
     roster_retire(group, status == STATUS_OK ? cause : error);
     return status;
 }

@@ -74,9 +74,11 @@ enum status group_save(struct group *group, struct error *error)
     if (!group->is_unsaved)
         return STATUS_OK;
     group->is_unsaved = false;
+    /* Progress is written whole each time, but asides only as they change. */
+    bool is_base = group->unsaved_asides.count > 0;
     term_map_clear(&group->unsaved_asides);
     shelf_put_progress(&group->shelf, group->progress, &group->tracker);
-    return db_write(group->shelf.batch, DB_LOGGED, error);
+    return db_write(group->shelf.batch, is_base ? DB_LOGGED_AS_BASE : DB_LOGGED, error);
 }
 
 enum status group_start_position(struct store *store, const Quipu__V1__GroupStart *start,

@@ -45,7 +45,7 @@ static enum status create(struct group *group, const Quipu__V1__Join *join, stru
     query.n_items = join->stream[0] != '\0';
     shelf_put_query(&group->shelf, query.n_items > 0 || join->query == NULL ? &query : join->query);
     shelf_put_progress(&group->shelf, progress, &group->tracker);
-    TRY(db_write(group->shelf.batch, DB_LOGGED, error));
+    TRY(db_write(group->shelf.batch, DB_LOGGED_AS_BASE, error));
     return group_load(group, error);
 }
 

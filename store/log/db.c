@@ -7,8 +7,10 @@
 #include "base/budget.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/report.h"
 #include "base/wire.h"
 #include "store/log/answered.h"
+#include "store/log/tears.h"
 
 /* Records and index keys skip the write-ahead log, so only flushing the families together keeps
  * them at one moment. Never flush one by hand. */
@@ -89,6 +91,7 @@ struct db {
     _Atomic bool has_wal_failed;
     _Atomic uint64_t syncs_begun;
     uint64_t last_good_sync;
+    bool has_unsynced_base;
     int answered_file;
 };
 
@@ -162,15 +165,32 @@ static struct db *db_new(void)
     return db;
 }
 
+struct opening {
+    const char *path;
+    const char *manifest_path; /* the folder with the manifest, which need not be `path` */
+    enum family only;
+    bool is_strict;
+};
+
+static void set_data_path(rocksdb_options_t *options, const char *path)
+{
+    rocksdb_dbpath_t *tables = rocksdb_dbpath_create(path, UINT64_MAX);
+    rocksdb_options_set_db_paths(options, (const rocksdb_dbpath_t *[]){tables}, 1);
+    rocksdb_dbpath_destroy(tables);
+    rocksdb_options_set_wal_dir(options, path);
+}
+
 /* Opens all the families with FAMILY_COUNT. Otherwise opens that one and the default, which RocksDB
  * allows only for reading. */
-static enum status open_families(const char *path, enum family only, bool is_strict,
-                                 struct db **result, struct error *error)
+static enum status open_families(struct opening opening, struct db **result, struct error *error)
 {
     char *fault = NULL;
+    const char *path = opening.manifest_path;
+    enum family only = opening.only;
     struct db *db = db_new();
     rocksdb_options_t *common = common_options(db->cache, &fault);
-    rocksdb_options_set_paranoid_checks(common, is_strict);
+    rocksdb_options_set_paranoid_checks(common, opening.is_strict);
+    set_data_path(common, opening.path);
     int count = 0;
     const char *names[FAMILY_COUNT];
     rocksdb_options_t *options[FAMILY_COUNT];
@@ -214,7 +234,39 @@ static bool has_database(const char *path)
 enum status db_open(const char *path, struct db **db, struct error *error)
 {
     TRY(file_make_folder(path, error));
-    return open_families(path, FAMILY_COUNT, true, db, error);
+    return open_families((struct opening){path, path, FAMILY_COUNT, true}, db, error);
+}
+
+static enum status open_if_listed(struct opening opening, struct db **db, struct error *error)
+{
+    char *fault = NULL;
+    size_t count = 0;
+    rocksdb_options_t *options = rocksdb_options_create();
+    char **names = rocksdb_list_column_families(options, opening.manifest_path, &count, &fault);
+    bool has_family = false;
+    for (size_t i = 0; i < count; i++)
+        has_family |= strcmp(names[i], FAMILIES[opening.only].name) == 0;
+    rocksdb_list_column_families_destroy(names, count);
+    rocksdb_options_destroy(options);
+    TRY(outcome(fault, error));
+    return has_family ? open_families(opening, db, error) : STATUS_OK;
+}
+
+/* RocksDB reads a manifest only as it opens, so the copy can go at once. */
+static enum status open_by_copy(struct opening opening, const struct manifest *manifest,
+                                struct db **db, struct error *error)
+{
+    struct path copy = path_in(opening.path, "trial");
+    opening.manifest_path = copy.text;
+    TRY(file_make_folder(copy.text, error));
+    TRY(file_copy(path_in(opening.path, "CURRENT").text, path_in(copy.text, "CURRENT").text,
+                  error));
+    TRY(tears_save_manifest(opening.path, manifest, copy.text, error));
+    enum status status = open_if_listed(opening, db, error);
+    struct error ignored; /* the next trial writes over what is left */
+    bool has_gone = file_remove_tree(copy.text, &ignored) == STATUS_OK;
+    (void)has_gone;
+    return status;
 }
 
 static enum status open_one(const char *path, enum family family, bool is_strict, struct db **db,
@@ -223,17 +275,16 @@ static enum status open_one(const char *path, enum family family, bool is_strict
     *db = NULL;
     if (!has_database(path))
         return STATUS_OK;
-    char *fault = NULL;
-    size_t count = 0;
-    rocksdb_options_t *options = rocksdb_options_create();
-    char **names = rocksdb_list_column_families(options, path, &count, &fault);
-    bool has_family = false;
-    for (size_t i = 0; i < count; i++)
-        has_family |= strcmp(names[i], FAMILIES[family].name) == 0;
-    rocksdb_list_column_families_destroy(names, count);
-    rocksdb_options_destroy(options);
-    TRY(outcome(fault, error));
-    return has_family ? open_families(path, family, is_strict, db, error) : STATUS_OK;
+    struct manifest manifest;
+    struct opening opening = {path, path, family, is_strict};
+    TRY(tears_mark_wals(path, error));
+    TRY(tears_examine_manifest(path, &manifest, error));
+    if (!manifest.is_torn)
+        return open_if_listed(opening, db, error);
+    if (family == FAMILY_LOG) /* which is opened first, and once */
+        report(REPORT_WARNING, "%s/%s is torn or damaged, and counts only up to byte %zu", path,
+               manifest.name, manifest.whole_bytes);
+    return open_by_copy(opening, &manifest, db, error);
 }
 
 enum status db_open_log_only(const char *path, struct db **db, struct error *error)
@@ -245,6 +296,20 @@ enum status db_open_to_salvage(const char *path, enum family family, struct db *
                                struct error *error)
 {
     return open_one(path, family, false, db, error);
+}
+
+enum status db_mend(const char *path, struct error *error)
+{
+    struct manifest manifest;
+    TRY(tears_examine_manifest(path, &manifest, error));
+    if (!manifest.is_torn)
+        return STATUS_OK;
+    for (enum family family = FAMILY_LOG + 1; family < FAMILY_COUNT; family++) {
+        struct db *db;
+        TRY(open_one(path, family, true, &db, error));
+        db_close(db);
+    }
+    return tears_save_manifest(path, &manifest, path, error);
 }
 
 const char *db_family_name(enum family family)
@@ -363,13 +428,34 @@ static enum status wal_outcome(struct db *db, char *text, struct error *error)
     return outcome(text, error);
 }
 
+static enum status sync_numbered(struct db *db, uint64_t number, struct error *error)
+{
+    char *fault = NULL;
+    uint8_t value[8];
+    big_endian_put(value, number);
+    TRY(check_wal(db, error));
+    rocksdb_put(db->rocks, db->writings[DB_LOGGED], LAST_SYNC_KEY, strlen(LAST_SYNC_KEY),
+                (const char *)value, sizeof value, &fault);
+    if (fault == NULL)
+        rocksdb_flush_wal(db->rocks, true, &fault);
+    TRY(wal_outcome(db, fault, error));
+    db->last_good_sync = number;
+    db->has_unsynced_base = false;
+    answered_note(db->answered_file, ANSWERED_SYNCS, number);
+    return STATUS_OK;
+}
+
 static enum status write_logged(struct db_batch *batch, enum db_durability durability,
                                 struct error *error)
 {
     char *fault = NULL;
-    TRY(check_wal(batch->db, error));
-    rocksdb_write(batch->db->rocks, batch->db->writings[durability], batch->rocks, &fault);
-    return wal_outcome(batch->db, fault, error);
+    struct db *db = batch->db;
+    TRY(check_wal(db, error));
+    if (db->has_unsynced_base)
+        TRY(sync_numbered(db, ++db->syncs_begun, error));
+    db->has_unsynced_base = durability == DB_LOGGED_AS_BASE;
+    rocksdb_write(db->rocks, db->writings[durability], batch->rocks, &fault);
+    return wal_outcome(db, fault, error);
 }
 
 enum status db_write(struct db_batch *batch, enum db_durability durability, struct error *error)
@@ -393,22 +479,6 @@ enum status db_write(struct db_batch *batch, enum db_durability durability, stru
 bool db_takes_logged_writes(const struct db *db)
 {
     return !db->has_wal_failed;
-}
-
-static enum status sync_numbered(struct db *db, uint64_t number, struct error *error)
-{
-    char *fault = NULL;
-    uint8_t value[8];
-    big_endian_put(value, number);
-    TRY(check_wal(db, error));
-    rocksdb_put(db->rocks, db->writings[DB_LOGGED], LAST_SYNC_KEY, strlen(LAST_SYNC_KEY),
-                (const char *)value, sizeof value, &fault);
-    if (fault == NULL)
-        rocksdb_flush_wal(db->rocks, true, &fault);
-    TRY(wal_outcome(db, fault, error));
-    db->last_good_sync = number;
-    answered_note(db->answered_file, ANSWERED_SYNCS, number);
-    return STATUS_OK;
 }
 
 /* Those who wait for one sync share the next. */

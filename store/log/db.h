@@ -23,12 +23,17 @@ struct db;
 /* Makes the database and its families where they are missing. */
 MUST_USE enum status db_open(const char *path, struct db **db, struct error *error);
 
-/* Opens just the log, if there is one, and changes no file. Otherwise `*db` is NULL. */
+/* Opens just the log, to read, as far as RocksDB's files are whole (tears.h). It removes nothing.
+ * If there is no log, `*db` is NULL. */
 MUST_USE enum status db_open_log_only(const char *path, struct db **db, struct error *error);
 
 /* The same for any one family, even if some of its tables are missing or damaged. */
 MUST_USE enum status db_open_to_salvage(const char *path, enum family family, struct db **db,
                                         struct error *error);
+
+/* Drops a manifest's torn end, unless another family cannot do without it. First see that the log
+ * can. */
+MUST_USE enum status db_mend(const char *path, struct error *error);
 
 void db_close(struct db *db);
 
@@ -65,10 +70,13 @@ void db_delete_range(struct db_batch *batch, enum family family, struct span fir
                      struct span end);
 size_t db_batch_bytes(const struct db_batch *batch);
 
+/* Where RocksDB has begun a new write-ahead log, a power cut may lose a logged write and keep a
+ * later one. So a write that later ones build on is a base. */
 enum db_durability {
-    DB_IN_MEMORY, /* until a flush, which takes every family up to the same write */
-    DB_LOGGED,    /* durable after `db_sync`; not for the log and its indexes */
-    DB_SYNCED     /* holds up all other writes meanwhile */
+    DB_IN_MEMORY,      /* until a flush, which takes every family up to the same write */
+    DB_LOGGED,         /* durable after `db_sync`; not for the log and its indexes */
+    DB_LOGGED_AS_BASE, /* the same, and before the next logged write */
+    DB_SYNCED          /* holds up all other writes meanwhile */
 };
 
 /* Writes the batch whole or not at all, and empties it. If synced, readers see it only once it is

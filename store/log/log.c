@@ -234,6 +234,7 @@ static enum status recover(struct log *log, const char *folder, const char *path
     TRY(journal_open(folder, &log->journal, error));
     TRY(answered_open(folder, &log->answered_file, answered, error));
     TRY(inspect(log, path, answered, error));
+    TRY(db_mend(path, error));
     TRY(load(log, path, error));
     /* Otherwise every crash would leave one more segment. RocksDB's C API flushes all families
      * together only when it stops. */

@@ -1,0 +1,143 @@
+"""Holes in RocksDB's own files, which random cuts and damage meet too seldom."""
+
+import re
+
+import pytest
+
+from harness.groups import Groups, fill
+from harness.store import event, noise
+from harness.upkeep import contents
+from rig.audit import audit_after_cut
+from rig.clients import work
+from rig.disk import SECTOR_BYTES, Disk, Kind, by_sector
+from rig.history import History
+
+BLOCK_BYTES, HEADER_BYTES = 32 * 1024, 7
+
+
+def torn_manifests(machine):
+    """Gives the moment of each sync of the manifest, and disks that lack one sector of it."""
+    disk, pieces = Disk(machine.image), []
+    for change in machine.changes():
+        if "db/MANIFEST" in change.path and change.kind == Kind.WRITE:
+            pieces += by_sector(change)
+        elif "db/MANIFEST" in change.path and change.kind == Kind.SYNC:
+            for lost in pieces if len(pieces) > 1 else []:
+                image = disk.image()
+                image[change.path].apply(lost._replace(data=bytes(len(lost.data))))
+                yield change.time, image
+            pieces = []
+        disk.apply(change)
+
+
+def test_a_power_cut_may_tear_the_manifest(machine, rng, tally):
+    history = History()
+    for _ in range(rng.randrange(5)):  # the fourth flush brings on a compaction
+        work(machine.start(), history, rng, calls=5)
+        machine.stop()
+    machine.boot(machine.disk().image())
+    work(machine.start(), history, rng, calls=12)
+    machine.stop()
+
+    mended = 0
+    for moment, image in list(torn_manifests(machine)):
+        with machine.trying(image, "a torn manifest"):
+            if rng.random() < 0.2 and history.until(moment).calls:
+                repaired = machine.run("repair")
+                assert repaired.returncode == 0, repaired.stderr
+                mended += "is torn" in repaired.stderr
+            audit_after_cut(machine, history, moment, image, rng)
+            mended += "is torn" in machine.server.output
+    assert mended
+    tally("torn manifests", mended)
+
+
+def refusal(machine):
+    assert not machine.try_start()
+    machine.stop(allowed=[1])
+    return machine.server.output
+
+
+def zero_to_end_of_sector(path, offset):
+    with path.open("r+b") as file:
+        file.seek(offset)
+        file.write(bytes(SECTOR_BYTES - offset % SECTOR_BYTES))
+
+
+@pytest.mark.parametrize("lost", ["an append", "a group"])
+def test_a_hole_that_hides_what_was_answered_is_refused(machine, lost):
+    machine.start().append("cart-7", [noise(1000)])
+    machine.stop()
+    store = machine.start()
+    (manifest,) = machine.data.glob("db/MANIFEST-*")
+    size = manifest.stat().st_size
+    if lost == "an append":
+        store.append("cart-7", [event()])
+    else:
+        Groups(store).join().leave()
+        store.backup()  # which flushes
+    machine.stop()
+    zero_to_end_of_sector(manifest, size)
+
+    before = contents(machine.data)
+    assert "is torn or damaged" in refusal(machine)
+    assert machine.run("repair").returncode == 1
+    assert contents(machine.data) == before
+
+
+def test_a_torn_manifest_is_left_as_it_is_if_an_index_lacks_a_table(machine):
+    for _ in range(2):
+        machine.start().append("cart-7", [event()])
+        machine.stop()
+    (manifest,) = machine.data.glob("db/MANIFEST-*")
+    manifest.write_bytes(manifest.read_bytes() + bytes(20))
+    next(path for path in machine.data.glob("db/*.sst") if b"names" in path.read_bytes()).unlink()
+
+    before = contents(machine.data)
+    assert "is torn or damaged" in refusal(machine)
+    assert contents(machine.data) == before
+
+
+def records(block):
+    while block:
+        size = HEADER_BYTES + int.from_bytes(block[4:6], "little")
+        yield block[:size]
+        block = block[size:]
+
+
+def test_a_hole_in_the_write_ahead_log_is_not_passed_over(machine):
+    """RocksDB would go on at the next block, if a record happens to begin there."""
+    groups = Groups(machine.start())
+    for name in ("first", "second"):
+        groups.join(name).leave()
+    groups.delete("first")
+    machine.switch_off()
+    (wal,) = (path for path in machine.data.glob("db/*.log") if path.stat().st_size)
+    written = list(records(wal.read_bytes()))
+    hole = next(n for n, record in enumerate(written) if b"Qsecond" in record)
+    wal.write_bytes(b"".join(written[:hole]).ljust(BLOCK_BYTES, b"\0") + b"".join(written[-2:]))
+    assert "lacks changes to groups" in refusal(machine)
+
+
+def test_a_groups_write_is_synced_before_one_that_builds_on_it(machine):
+    """A power cut may keep a later write-ahead log without the end of the one before."""
+    store = machine.start()
+    fill(store, ["cart-7", "cart-8"])
+    groups = Groups(store)
+    member = groups.join()
+    member.take(2)
+    member.send(parks=[1, 2])
+    member.drain()
+    groups.release("cart-7", "cart-7", "cart-8")  # the repeat makes it write twice
+    member.drain()
+    machine.stop()
+
+    bases, unsynced = 0, False
+    for change in machine.changes():
+        if change.path.endswith(".log") and change.kind == Kind.SYNC:
+            unsynced = False
+        elif change.path.endswith(".log") and b"Smail" in bytes(change.data):
+            assert not unsynced
+            unsynced = bool(re.search(b"[QPB]mail", change.data))
+            bases += unsynced
+    assert bases >= 3
