@@ -132,13 +132,15 @@ static void walk_tables(struct survey *survey)
     walk_rest(&walk);
 }
 
-static void survey_syncs(struct survey *survey, uint64_t answered)
+static void survey_writes(struct survey *survey, uint64_t answered)
 {
-    uint64_t last;
+    uint64_t count;
     struct error ignored;
-    survey->lacks_changes = db_last_sync(survey->log, &last, &ignored) || last < answered;
+    survey->lacks_changes =
+        db_count_writes(path_in(survey->folder, "db").text, false, &count, &ignored) ||
+        count < answered;
     if (survey->lacks_changes)
-        fputs("Possibly lost: the latest changes to groups and snapshots. Groups may deliver again "
+        fputs("Possibly lost: changes to groups and snapshots. Groups may deliver again "
               "what was acknowledged.\n",
               survey->output);
 }
@@ -152,7 +154,7 @@ static enum status survey_log(struct survey *survey, struct error *error)
         close(file);
     TRY(status);
     uint64_t answered = marks[ANSWERED_POSITION];
-    survey_syncs(survey, marks[ANSWERED_SYNCS]);
+    survey_writes(survey, marks[ANSWERED_WRITES]);
     walk_tables(survey);
 
     TRY(journal_open(survey->folder, &survey->journal, error));

@@ -12,7 +12,8 @@
 
 enum answered_mark {
     ANSWERED_POSITION,
-    ANSWERED_SYNCS, /* of the write-ahead log: see `db_sync` */
+    ANSWERED_UNUSED, /* a store may have any number here */
+    ANSWERED_WRITES, /* to the write-ahead log: see `db_count_writes` */
     ANSWERED_MARK_COUNT,
 };
 

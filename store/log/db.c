@@ -10,7 +10,7 @@
 #include "base/report.h"
 #include "base/wire.h"
 #include "store/log/answered.h"
-#include "store/log/tears.h"
+#include "store/log/manifest.h"
 
 /* Records and index keys skip the write-ahead log, so only flushing the families together keeps
  * them at one moment. Never flush one by hand. */
@@ -31,7 +31,7 @@ static const char DATABASE_OPTIONS[] = "create_if_missing=true;"
                                        "max_compaction_bytes=512M;"
                                        "max_write_buffer_number=3;";
 
-static const char LAST_SYNC_KEY[] = "last sync";
+static const char COUNT_KEY[] = "count";
 
 /* These keys come in sorted runs, so one hint for the whole family finds the place of each. */
 #define BY_TERM                                                                                    \
@@ -68,6 +68,7 @@ static const struct {
     [FAMILY_SNAPSHOTS] = {"snapshots", "write_buffer_size=16M;block_based_table_factory={"
                                        "filter_policy=bloomfilter:10:false}"},
     [FAMILY_GROUPS] = {"groups", "write_buffer_size=16M"},
+    [FAMILY_WRITES] = {"writes", "write_buffer_size=4M;merge_operator=UInt64AddOperator"},
 };
 
 enum {
@@ -89,9 +90,9 @@ struct db {
      * used by one at a time, and after a failure by none. */
     pthread_mutex_t wal_lock;
     _Atomic bool has_wal_failed;
-    _Atomic uint64_t syncs_begun;
-    uint64_t last_good_sync;
-    bool has_unsynced_base;
+    _Atomic uint64_t logged_writes;
+    uint64_t synced_writes;
+    uint64_t last_base; /* the number of that write */
     int answered_file;
 };
 
@@ -261,7 +262,7 @@ static enum status open_by_copy(struct opening opening, const struct manifest *m
     TRY(file_make_folder(copy.text, error));
     TRY(file_copy(path_in(opening.path, "CURRENT").text, path_in(copy.text, "CURRENT").text,
                   error));
-    TRY(tears_save_manifest(opening.path, manifest, copy.text, error));
+    TRY(manifest_save_whole(opening.path, manifest, copy.text, error));
     enum status status = open_if_listed(opening, db, error);
     struct error ignored; /* the next trial writes over what is left */
     bool has_gone = file_remove_tree(copy.text, &ignored) == STATUS_OK;
@@ -277,8 +278,7 @@ static enum status open_one(const char *path, enum family family, bool is_strict
         return STATUS_OK;
     struct manifest manifest;
     struct opening opening = {path, path, family, is_strict};
-    TRY(tears_mark_wals(path, error));
-    TRY(tears_examine_manifest(path, &manifest, error));
+    TRY(manifest_examine(path, &manifest, error));
     if (!manifest.is_torn)
         return open_if_listed(opening, db, error);
     if (family == FAMILY_LOG) /* which is opened first, and once */
@@ -301,7 +301,7 @@ enum status db_open_to_salvage(const char *path, enum family family, struct db *
 enum status db_mend(const char *path, struct error *error)
 {
     struct manifest manifest;
-    TRY(tears_examine_manifest(path, &manifest, error));
+    TRY(manifest_examine(path, &manifest, error));
     if (!manifest.is_torn)
         return STATUS_OK;
     for (enum family family = FAMILY_LOG + 1; family < FAMILY_COUNT; family++) {
@@ -309,7 +309,7 @@ enum status db_mend(const char *path, struct error *error)
         TRY(open_one(path, family, true, &db, error));
         db_close(db);
     }
-    return tears_save_manifest(path, &manifest, path, error);
+    return manifest_save_whole(path, &manifest, path, error);
 }
 
 const char *db_family_name(enum family family)
@@ -428,20 +428,16 @@ static enum status wal_outcome(struct db *db, char *text, struct error *error)
     return outcome(text, error);
 }
 
-static enum status sync_numbered(struct db *db, uint64_t number, struct error *error)
+static enum status sync_up_to(struct db *db, uint64_t write, struct error *error)
 {
-    char *fault = NULL;
-    uint8_t value[8];
-    big_endian_put(value, number);
     TRY(check_wal(db, error));
-    rocksdb_put(db->rocks, db->writings[DB_LOGGED], LAST_SYNC_KEY, strlen(LAST_SYNC_KEY),
-                (const char *)value, sizeof value, &fault);
-    if (fault == NULL)
-        rocksdb_flush_wal(db->rocks, true, &fault);
+    if (db->synced_writes >= write)
+        return STATUS_OK;
+    char *fault = NULL;
+    rocksdb_flush_wal(db->rocks, true, &fault);
     TRY(wal_outcome(db, fault, error));
-    db->last_good_sync = number;
-    db->has_unsynced_base = false;
-    answered_note(db->answered_file, ANSWERED_SYNCS, number);
+    db->synced_writes = db->logged_writes;
+    answered_note(db->answered_file, ANSWERED_WRITES, db->synced_writes);
     return STATUS_OK;
 }
 
@@ -450,10 +446,14 @@ static enum status write_logged(struct db_batch *batch, enum db_durability durab
 {
     char *fault = NULL;
     struct db *db = batch->db;
-    TRY(check_wal(db, error));
-    if (db->has_unsynced_base)
-        TRY(sync_numbered(db, ++db->syncs_begun, error));
-    db->has_unsynced_base = durability == DB_LOGGED_AS_BASE;
+    uint64_t one = htole64(1);
+    TRY(sync_up_to(db, db->last_base, error));
+    rocksdb_writebatch_merge_cf(batch->rocks, db->families[FAMILY_WRITES], COUNT_KEY,
+                                strlen(COUNT_KEY), (const char *)&one, sizeof one);
+    /* First, as others may see the write, and ask for its sync, before this returns. */
+    db->logged_writes++;
+    if (durability == DB_LOGGED_AS_BASE)
+        db->last_base = db->logged_writes;
     rocksdb_write(db->rocks, db->writings[durability], batch->rocks, &fault);
     return wal_outcome(db, fault, error);
 }
@@ -484,10 +484,9 @@ bool db_takes_logged_writes(const struct db *db)
 /* Those who wait for one sync share the next. */
 enum status db_sync(struct db *db, struct error *error)
 {
-    uint64_t needed = db->syncs_begun + 1;
+    uint64_t needed = db->logged_writes;
     pthread_mutex_lock(&db->wal_lock);
-    enum status status =
-        db->last_good_sync < needed ? sync_numbered(db, ++db->syncs_begun, error) : STATUS_OK;
+    enum status status = sync_up_to(db, needed, error);
     pthread_mutex_unlock(&db->wal_lock);
     return status;
 }
@@ -512,19 +511,32 @@ enum status db_checkpoint(struct db *db, const char *path, struct error *error)
     return status;
 }
 
-enum status db_last_sync(struct db *db, uint64_t *number, struct error *error)
+static enum status read_count(struct db *db, uint64_t *count, struct error *error)
 {
     struct db_value value = {0};
-    enum status status = db_get(db, FAMILY_DEFAULT, span_text(LAST_SYNC_KEY), &value, error);
-    *number = value.bytes.size == 8 ? big_endian_get(value.bytes.data) : 0;
+    uint64_t stored = 0;
+    enum status status = db_get(db, FAMILY_WRITES, span_text(COUNT_KEY), &value, error);
+    if (value.bytes.size == sizeof stored)
+        memcpy(&stored, value.bytes.data, sizeof stored);
+    *count = le64toh(stored);
     db_value_release(&value);
     return status;
 }
 
-enum status db_number_syncs(struct db *db, int answered_file, struct error *error)
+enum status db_count_writes(const char *path, bool is_strict, uint64_t *count, struct error *error)
 {
-    TRY(db_last_sync(db, &db->last_good_sync, error));
-    db->syncs_begun = db->last_good_sync;
+    struct db *db;
+    *count = 0;
+    TRY(open_one(path, FAMILY_WRITES, is_strict, &db, error));
+    enum status status = db != NULL ? read_count(db, count, error) : STATUS_OK;
+    db_close(db);
+    return status;
+}
+
+enum status db_note_syncs(struct db *db, int answered_file, struct error *error)
+{
+    TRY(read_count(db, &db->synced_writes, error));
+    db->logged_writes = db->synced_writes;
     db->answered_file = answered_file;
     return STATUS_OK;
 }

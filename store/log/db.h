@@ -6,13 +6,15 @@
 #include "base/status.h"
 
 enum family {
-    FAMILY_DEFAULT, /* the number of the last sync, and no more */
+    FAMILY_DEFAULT, /* unused */
     FAMILY_LOG,
     FAMILY_STREAMS,
     FAMILY_TERMS,
     FAMILY_NAMES,
     FAMILY_SNAPSHOTS,
     FAMILY_GROUPS,
+    FAMILY_WRITES, /* last, so that a manifest which ends early has no more of it than of the others
+                    */
     FAMILY_COUNT,
 };
 
@@ -23,16 +25,16 @@ struct db;
 /* Makes the database and its families where they are missing. */
 MUST_USE enum status db_open(const char *path, struct db **db, struct error *error);
 
-/* Opens just the log, to read, as far as RocksDB's files are whole (tears.h). It removes nothing.
- * If there is no log, `*db` is NULL. */
+/* Opens just the log, as far as the manifest is whole, and changes no file. If there is no log,
+ * `*db` is NULL. */
 MUST_USE enum status db_open_log_only(const char *path, struct db **db, struct error *error);
 
 /* The same for any one family, even if some of its tables are missing or damaged. */
 MUST_USE enum status db_open_to_salvage(const char *path, enum family family, struct db **db,
                                         struct error *error);
 
-/* Drops a manifest's torn end, unless another family cannot do without it. First see that the log
- * can. */
+/* Drops a manifest's torn end for good, if every family after the log opens without it. The caller
+ * must have checked the log, and that nothing answered is missing. */
 MUST_USE enum status db_mend(const char *path, struct error *error);
 
 void db_close(struct db *db);
@@ -70,8 +72,8 @@ void db_delete_range(struct db_batch *batch, enum family family, struct span fir
                      struct span end);
 size_t db_batch_bytes(const struct db_batch *batch);
 
-/* Where RocksDB has begun a new write-ahead log, a power cut may lose a logged write and keep a
- * later one. So a write that later ones build on is a base. */
+/* A power cut may lose one logged write and keep a later one. So a write that later ones build on
+ * is a base. */
 enum db_durability {
     DB_IN_MEMORY,      /* until a flush, which takes every family up to the same write */
     DB_LOGGED,         /* durable after `db_sync`; not for the log and its indexes */
@@ -90,11 +92,13 @@ bool db_takes_logged_writes(const struct db *db);
 /* Syncs all that was written as DB_LOGGED, and holds up only such writes. */
 MUST_USE enum status db_sync(struct db *db, struct error *error);
 
-/* Each `db_sync` first logs its own number. This gives the last that the database has, or 0. */
-MUST_USE enum status db_last_sync(struct db *db, uint64_t *number, struct error *error);
+/* How many logged writes a closed database has. Each adds one, so any that is lost shows, even
+ * where later ones are kept. Unless strict, it reads past damage as `db_open_to_salvage` does. */
+MUST_USE enum status db_count_writes(const char *path, bool is_strict, uint64_t *count,
+                                     struct error *error);
 
-/* Makes the numbers go on from there, and notes each in the borrowed file (answered.h). */
-MUST_USE enum status db_number_syncs(struct db *db, int answered_file, struct error *error);
+/* From now on, notes that count in the borrowed file (answered.h) after each sync. */
+MUST_USE enum status db_note_syncs(struct db *db, int answered_file, struct error *error);
 
 /* True if the key has been flushed, and so has all that was written before it. */
 bool db_has_in_table(struct db *db, enum family family, struct span key);

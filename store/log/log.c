@@ -116,10 +116,8 @@ static enum status inspect(struct log *log, const char *path,
 {
     struct db *db;
     bool is_empty = true;
-    uint64_t last_sync = 0;
     TRY(db_open_log_only(path, &db, error));
-    bool has_failed =
-        db != NULL && (read_ends(log, db, &is_empty, error) || db_last_sync(db, &last_sync, error));
+    bool has_failed = db != NULL && read_ends(log, db, &is_empty, error);
     db_close(db);
     if (has_failed)
         return error->status;
@@ -127,7 +125,9 @@ static enum status inspect(struct log *log, const char *path,
         return error_set(error, STATUS_DAMAGED, "the store is damaged: %s has no log", path);
     TRY(journal_replay(log->journal, &log->head, NULL, NULL, error));
     TRY(check_reaches(log, answered[ANSWERED_POSITION], error));
-    if (last_sync < answered[ANSWERED_SYNCS])
+    uint64_t writes;
+    TRY(db_count_writes(path, true, &writes, error));
+    if (writes < answered[ANSWERED_WRITES])
         return error_set(error, STATUS_DAMAGED,
                          "the store is damaged: %s lacks changes to groups or snapshots that were "
                          "answered",
@@ -249,7 +249,7 @@ static enum status recover(struct log *log, const char *folder, const char *path
         report(REPORT_WARNING, "the file \"answered\" is missing or damaged, so the log's end "
                                "cannot be checked at this start");
     answered_note(log->answered_file, ANSWERED_POSITION, log->head.position);
-    return db_number_syncs(log->db, log->answered_file, error);
+    return db_note_syncs(log->db, log->answered_file, error);
 }
 
 enum status log_open(const char *folder, struct log **result, struct error *error)

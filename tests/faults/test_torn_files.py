@@ -1,5 +1,6 @@
 """Holes in RocksDB's own files, which random cuts and damage meet too seldom."""
 
+import itertools
 import re
 
 import pytest
@@ -9,7 +10,7 @@ from harness.store import event, noise
 from harness.upkeep import contents
 from rig.audit import audit_after_cut
 from rig.clients import work
-from rig.disk import SECTOR_BYTES, Disk, Kind, by_sector
+from rig.disk import SECTOR_BYTES, Content, Disk, Kind, by_sector, read_image
 from rig.history import History
 
 BLOCK_BYTES, HEADER_BYTES = 32 * 1024, 7
@@ -64,18 +65,13 @@ def zero_to_end_of_sector(path, offset):
         file.write(bytes(SECTOR_BYTES - offset % SECTOR_BYTES))
 
 
-@pytest.mark.parametrize("lost", ["an append", "a group"])
-def test_a_hole_that_hides_what_was_answered_is_refused(machine, lost):
+def test_a_hole_that_hides_an_answered_append_is_refused(machine):
     machine.start().append("cart-7", [noise(1000)])
     machine.stop()
     store = machine.start()
     (manifest,) = machine.data.glob("db/MANIFEST-*")
     size = manifest.stat().st_size
-    if lost == "an append":
-        store.append("cart-7", [event()])
-    else:
-        Groups(store).join().leave()
-        store.backup()  # which flushes
+    store.append("cart-7", [event()])
     machine.stop()
     zero_to_end_of_sector(manifest, size)
 
@@ -105,6 +101,35 @@ def records(block):
         block = block[size:]
 
 
+@pytest.mark.parametrize(
+    "life",
+    ["join kill", "join backup join kill", "stop join kill stop", "stop join kill join kill"],
+)
+def test_no_end_of_the_manifest_drops_a_group_unnoticed(machine, life):
+    store, names = None, []
+    for step in life.split():
+        store = store or machine.start()
+        if step == "join":
+            names.append(f"group-{len(names)}")
+            Groups(store).join(names[-1]).leave()
+        elif step == "backup":  # which flushes
+            store.backup()
+        else:
+            store = machine.stop() if step == "stop" else machine.switch_off()
+
+    sound = read_image(machine.folder)
+    path = max(path for path in sound if "db/MANIFEST" in path)
+    written = list(records((machine.folder / path).read_bytes()))
+    refusals = 0
+    for count, tail in itertools.product(range(len(written)), [b"", b"garbage" * 2]):
+        kept = b"".join(written[:count]) + tail
+        with machine.trying(sound | {path: Content(bytearray(kept), len(kept))}, f"record {count}"):
+            if store := machine.try_start():
+                assert [group.group for group in Groups(store).list()] == names
+            refusals += not store
+    assert refusals
+
+
 def test_a_hole_in_the_write_ahead_log_is_not_passed_over(machine):
     """RocksDB would go on at the next block, if a record happens to begin there."""
     groups = Groups(machine.start())
@@ -117,10 +142,11 @@ def test_a_hole_in_the_write_ahead_log_is_not_passed_over(machine):
     hole = next(n for n, record in enumerate(written) if b"Qsecond" in record)
     wal.write_bytes(b"".join(written[:hole]).ljust(BLOCK_BYTES, b"\0") + b"".join(written[-2:]))
     assert "lacks changes to groups" in refusal(machine)
+    assert "Possibly lost" in machine.run("repair").stdout
 
 
 def test_a_groups_write_is_synced_before_one_that_builds_on_it(machine):
-    """A power cut may keep a later write-ahead log without the end of the one before."""
+    """A power cut may keep a later write to the write-ahead log without an earlier one."""
     store = machine.start()
     fill(store, ["cart-7", "cart-8"])
     groups = Groups(store)

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "store/log/db.h"
-#include "store/log/tears.h"
+#include "store/log/manifest.h"
 #include "tests/unit/unit.h"
 
 enum {
@@ -28,11 +28,11 @@ static void flush_long_key(const char *folder)
 
 TEST(a_manifest_counts_up_to_its_first_lost_sector)
 {
-    char folder[] = "/tmp/quipu-tears-XXXXXX";
+    char folder[] = "/tmp/quipu-manifest-XXXXXX";
     assert_non_null(mkdtemp(folder));
     flush_long_key(folder);
     struct manifest manifest;
-    assert_int_equal(tears_examine_manifest(folder, &manifest, &error), STATUS_OK);
+    assert_int_equal(manifest_examine(folder, &manifest, &error), STATUS_OK);
     assert_false(manifest.is_torn);
 
     struct path path = path_in(folder, manifest.name);
@@ -43,7 +43,7 @@ TEST(a_manifest_counts_up_to_its_first_lost_sector)
          at -= SECTOR_BYTES) {
         memset(bytes.data + at, 0, SECTOR_BYTES);
         assert_int_equal(file_save(path.text, buffer_span(&bytes), &error), STATUS_OK);
-        assert_int_equal(tears_examine_manifest(folder, &manifest, &error), STATUS_OK);
+        assert_int_equal(manifest_examine(folder, &manifest, &error), STATUS_OK);
         assert_true(manifest.is_torn);
         assert_in_range(manifest.whole_bytes, 1, at);
         struct db *db;
