@@ -7,9 +7,10 @@ add_library(
   groups/join.c groups/listing.c groups/roster.c groups/shelf.c groups/tracker.c
   integrity/balance.c integrity/lost_keys.c integrity/repair.c integrity/survey.c
   integrity/verify.c integrity/walk.c
-  log/answered.c log/db.c log/decide.c log/entry.c log/index.c log/journal.c log/locate.c log/log.c
-  log/manifest.c log/postings.c log/query.c log/recent.c log/record.c log/scan.c log/space.c
-  log/stream_cache.c log/term.c log/turns.c log/unpacked.c log/watch.c log/writer.c
+  log/answered.c log/db.c log/db_inspect.c log/db_options.c log/decide.c log/entry.c log/index.c
+  log/journal.c log/locate.c log/log.c log/manifest.c log/postings.c log/query.c log/recent.c
+  log/record.c log/scan.c log/space.c log/stream_cache.c log/term.c log/turns.c log/unpacked.c
+  log/watch.c log/writer.c
   privacy/boxer.c privacy/cut.c privacy/erase.c privacy/erasure.c privacy/exports.c
   privacy/gather.c privacy/marks.c privacy/memo.c privacy/opener.c privacy/unseal.c
   read/batch.c read/bounds.c read/checkpoint.c read/cursor.c read/listing.c read/read.c

@@ -1,79 +1,21 @@
 #include "store/log/db.h"
 
+#include <endian.h>
+#include <fnmatch.h>
 #include <pthread.h>
-#include <rocksdb/c.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/budget.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/report.h"
-#include "base/wire.h"
 #include "store/log/answered.h"
-#include "store/log/manifest.h"
-
-/* Records and index keys skip the write-ahead log, so only flushing the families together keeps
- * them at one moment. Never flush one by hand. */
-static const char DATABASE_OPTIONS[] = "create_if_missing=true;"
-                                       "create_missing_column_families=true;"
-                                       "atomic_flush=true;"
-                                       "wal_recovery_mode=kPointInTimeRecovery;"
-                                       "track_and_verify_wals_in_manifest=true;"
-                                       "max_total_wal_size=128M;"
-                                       "allow_concurrent_memtable_write=false;"
-                                       "max_background_jobs=3;"
-                                       "max_open_files=900;"
-                                       "bytes_per_sync=1M;"
-                                       "keep_log_file_num=2;"
-                                       "stats_dump_period_sec=0;"
-                                       "compression=kLZ4Compression;"
-                                       "level_compaction_dynamic_level_bytes=true;"
-                                       "max_compaction_bytes=512M;"
-                                       "max_write_buffer_number=3;";
+#include "store/log/db_parts.h"
 
 static const char COUNT_KEY[] = "count";
 
-/* These keys come in sorted runs, so one hint for the whole family finds the place of each. */
-#define BY_TERM                                                                                    \
-    "prefix_extractor=rocksdb.FixedPrefix.16;memtable_prefix_bloom_size_ratio=0.05;"               \
-    "memtable_insert_with_hint_prefix_extractor=rocksdb.FixedPrefix.0;"
-#define TERM_FILTER "filter_policy=bloomfilter:10:false;whole_key_filtering=false;"
-
-/* Every few flushes rewrite a family's first level, however little they hold for that family. So
- * that level is about as large as those flushes are at most. */
-#define FIRST_LEVEL(size) "max_bytes_for_level_base=" size ";target_file_size_base=" size ";"
-
-/* For keys at random places, which levels would rewrite some ten times each. None is deleted, so no
- * merge is needed to win space back, or for age. */
-#define IN_TIERS                                                                                   \
-    "compaction_style=kCompactionStyleUniversal;level0_file_num_compaction_trigger=8;"             \
-    "ttl=0;periodic_compaction_seconds=0;"                                                         \
-    "compaction_options_universal={min_merge_width=4;size_ratio=100;max_size_amplification_"       \
-    "percent=100000};"
-
-static const struct {
-    const char *name;
-    const char *options;
-} FAMILIES[FAMILY_COUNT] = {
-    [FAMILY_DEFAULT] = {"default", "write_buffer_size=4M"},
-    /* With first keys in the index, a seek loads no block from the tables that lie beyond it. */
-    [FAMILY_LOG] = {"log", "write_buffer_size=32M;block_based_table_factory={block_size=16K;"
-                           "index_type=kBinarySearchWithFirstKey}"},
-    [FAMILY_STREAMS] = {"streams", BY_TERM FIRST_LEVEL(
-                                       "32M") "write_buffer_size=32M;block_based_table_factory={"
-                                              "block_size=16K;" TERM_FILTER "}"},
-    [FAMILY_TERMS] = {"terms", BY_TERM IN_TIERS "write_buffer_size=16M;compression=kNoCompression;"
-                                                "block_based_table_factory={" TERM_FILTER "}"},
-    [FAMILY_NAMES] = {"names", FIRST_LEVEL("8M") "write_buffer_size=8M"},
-    [FAMILY_SNAPSHOTS] = {"snapshots", "write_buffer_size=16M;block_based_table_factory={"
-                                       "filter_policy=bloomfilter:10:false}"},
-    [FAMILY_GROUPS] = {"groups", "write_buffer_size=16M"},
-    [FAMILY_WRITES] = {"writes", "write_buffer_size=4M;merge_operator=UInt64AddOperator"},
-};
-
 enum {
-    PERSISTED_TIER = 2, /* RocksDB's C header has no name for these two */
-    ABOVE_ALL_LOG_LEVELS = 6,
+    PERSISTED_TIER = 2, /* RocksDB's C header has no name for it */
     READING_COUNT = DB_WITHIN_TERM_ONCE + 1,
     DURABILITY_COUNT = DB_SYNCED + 1
 };
@@ -101,8 +43,7 @@ struct db_batch {
     rocksdb_writebatch_t *rocks;
 };
 
-/* Takes RocksDB's error text, which is NULL on success. */
-static enum status outcome(char *text, struct error *error)
+enum status db_outcome(char *text, struct error *error)
 {
     if (text == NULL)
         return STATUS_OK;
@@ -110,31 +51,6 @@ static enum status outcome(char *text, struct error *error)
     error_describe(error, damaged ? STATUS_DAMAGED : STATUS_SYSTEM, "RocksDB: %s", text);
     rocksdb_free(text);
     return damaged ? STATUS_DAMAGED : STATUS_SYSTEM;
-}
-
-static rocksdb_options_t *options_with(const rocksdb_options_t *base, const char *text,
-                                       char **fault)
-{
-    rocksdb_options_t *options = rocksdb_options_create();
-    rocksdb_get_options_from_string(base, text, options, fault);
-    return options;
-}
-
-static rocksdb_options_t *common_options(rocksdb_cache_t *cache, char **fault)
-{
-    rocksdb_options_t *defaults = rocksdb_options_create();
-    rocksdb_block_based_table_options_t *table = rocksdb_block_based_options_create();
-    rocksdb_block_based_options_set_block_cache(table, cache);
-    rocksdb_options_set_block_based_table_factory(defaults, table);
-    /* Half, as one set of memtables fills while another is flushed. */
-    rocksdb_options_set_db_write_buffer_size(defaults, budget_bytes(BUDGET_MEMTABLES) / 2);
-    /* RocksDB 7.8 aborts when it adds to its diagnostics after a write of them has failed, as on a
-     * full disk. Its errors reach us through the calls that fail. */
-    rocksdb_options_set_info_log_level(defaults, ABOVE_ALL_LOG_LEVELS);
-    rocksdb_options_t *options = options_with(defaults, DATABASE_OPTIONS, fault);
-    rocksdb_block_based_options_destroy(table);
-    rocksdb_options_destroy(defaults);
-    return options;
 }
 
 /* RocksDB counts what each thread does, key by key, until that thread tells it not to. */
@@ -166,13 +82,6 @@ static struct db *db_new(void)
     return db;
 }
 
-struct opening {
-    const char *path;
-    const char *manifest_path; /* the folder with the manifest, which need not be `path` */
-    enum family only;
-    bool is_strict;
-};
-
 static void set_data_path(rocksdb_options_t *options, const char *path)
 {
     rocksdb_dbpath_t *tables = rocksdb_dbpath_create(path, UINT64_MAX);
@@ -181,15 +90,13 @@ static void set_data_path(rocksdb_options_t *options, const char *path)
     rocksdb_options_set_wal_dir(options, path);
 }
 
-/* Opens all the families with FAMILY_COUNT. Otherwise opens that one and the default, which RocksDB
- * allows only for reading. */
-static enum status open_families(struct opening opening, struct db **result, struct error *error)
+enum status db_open_families(struct opening opening, struct db **result, struct error *error)
 {
     char *fault = NULL;
     const char *path = opening.manifest_path;
     enum family only = opening.only;
     struct db *db = db_new();
-    rocksdb_options_t *common = common_options(db->cache, &fault);
+    rocksdb_options_t *common = db_common_options(db->cache, &fault);
     rocksdb_options_set_paranoid_checks(common, opening.is_strict);
     set_data_path(common, opening.path);
     int count = 0;
@@ -198,8 +105,8 @@ static enum status open_families(struct opening opening, struct db **result, str
     for (enum family family = FAMILY_DEFAULT; family < FAMILY_COUNT; family++) {
         if (only != FAMILY_COUNT && family != only && family != FAMILY_DEFAULT)
             continue;
-        names[count] = FAMILIES[family].name;
-        options[count++] = options_with(common, FAMILIES[family].options, &fault);
+        names[count] = db_family_name(family);
+        options[count++] = db_family_options(common, family, &fault);
     }
 
     const rocksdb_options_t *const *each = (const rocksdb_options_t *const *)options;
@@ -221,100 +128,27 @@ static enum status open_families(struct opening opening, struct db **result, str
         *result = db;
     else
         db_close(db);
-    return outcome(fault, error);
+    return db_outcome(fault, error);
 }
 
-static bool has_database(const char *path)
+/* At each start RocksDB leaves a draft of its options, as it has no name for our log level. */
+static enum status remove_drafts(const char *path, struct error *error)
 {
-    char *current = file_path(path, "CURRENT");
-    bool exists = file_exists(current);
-    free(current);
-    return exists;
+    char **names;
+    struct arena arena = {0};
+    enum status status = file_list(path, &arena, &names, error);
+    for (; status == STATUS_OK && *names != NULL; names++)
+        if (fnmatch("OPTIONS-*.dbtmp", *names, 0) == 0)
+            unlink(path_in(path, *names).text);
+    arena_free(&arena);
+    return status;
 }
 
 enum status db_open(const char *path, struct db **db, struct error *error)
 {
     TRY(file_make_folder(path, error));
-    return open_families((struct opening){path, path, FAMILY_COUNT, true}, db, error);
-}
-
-static enum status open_if_listed(struct opening opening, struct db **db, struct error *error)
-{
-    char *fault = NULL;
-    size_t count = 0;
-    rocksdb_options_t *options = rocksdb_options_create();
-    char **names = rocksdb_list_column_families(options, opening.manifest_path, &count, &fault);
-    bool has_family = false;
-    for (size_t i = 0; i < count; i++)
-        has_family |= strcmp(names[i], FAMILIES[opening.only].name) == 0;
-    rocksdb_list_column_families_destroy(names, count);
-    rocksdb_options_destroy(options);
-    TRY(outcome(fault, error));
-    return has_family ? open_families(opening, db, error) : STATUS_OK;
-}
-
-/* RocksDB reads a manifest only as it opens, so the copy can go at once. */
-static enum status open_by_copy(struct opening opening, const struct manifest *manifest,
-                                struct db **db, struct error *error)
-{
-    struct path copy = path_in(opening.path, "trial");
-    opening.manifest_path = copy.text;
-    TRY(file_make_folder(copy.text, error));
-    TRY(file_copy(path_in(opening.path, "CURRENT").text, path_in(copy.text, "CURRENT").text,
-                  error));
-    TRY(manifest_save_whole(opening.path, manifest, copy.text, error));
-    enum status status = open_if_listed(opening, db, error);
-    struct error ignored; /* the next trial writes over what is left */
-    bool has_gone = file_remove_tree(copy.text, &ignored) == STATUS_OK;
-    (void)has_gone;
-    return status;
-}
-
-static enum status open_one(const char *path, enum family family, bool is_strict, struct db **db,
-                            struct error *error)
-{
-    *db = NULL;
-    if (!has_database(path))
-        return STATUS_OK;
-    struct manifest manifest;
-    struct opening opening = {path, path, family, is_strict};
-    TRY(manifest_examine(path, &manifest, error));
-    if (!manifest.is_torn)
-        return open_if_listed(opening, db, error);
-    if (family == FAMILY_LOG) /* which is opened first, and once */
-        report(REPORT_WARNING, "%s/%s is torn or damaged, and counts only up to byte %zu", path,
-               manifest.name, manifest.whole_bytes);
-    return open_by_copy(opening, &manifest, db, error);
-}
-
-enum status db_open_log_only(const char *path, struct db **db, struct error *error)
-{
-    return open_one(path, FAMILY_LOG, true, db, error);
-}
-
-enum status db_open_to_salvage(const char *path, enum family family, struct db **db,
-                               struct error *error)
-{
-    return open_one(path, family, false, db, error);
-}
-
-enum status db_mend(const char *path, struct error *error)
-{
-    struct manifest manifest;
-    TRY(manifest_examine(path, &manifest, error));
-    if (!manifest.is_torn)
-        return STATUS_OK;
-    for (enum family family = FAMILY_LOG + 1; family < FAMILY_COUNT; family++) {
-        struct db *db;
-        TRY(open_one(path, family, true, &db, error));
-        db_close(db);
-    }
-    return manifest_save_whole(path, &manifest, path, error);
-}
-
-const char *db_family_name(enum family family)
-{
-    return FAMILIES[family].name;
+    TRY(remove_drafts(path, error));
+    return db_open_families((struct opening){path, path, FAMILY_COUNT, true}, db, error);
 }
 
 void db_close(struct db *db)
@@ -425,7 +259,7 @@ static enum status check_wal(const struct db *db, struct error *error)
 static enum status wal_outcome(struct db *db, char *text, struct error *error)
 {
     db->has_wal_failed = text != NULL;
-    return outcome(text, error);
+    return db_outcome(text, error);
 }
 
 static enum status sync_up_to(struct db *db, uint64_t write, struct error *error)
@@ -466,7 +300,7 @@ enum status db_write(struct db_batch *batch, enum db_durability durability, stru
     if (durability == DB_IN_MEMORY) {
         char *fault = NULL;
         rocksdb_write(db->rocks, db->writings[durability], batch->rocks, &fault);
-        status = outcome(fault, error);
+        status = db_outcome(fault, error);
     } else {
         pthread_mutex_lock(&db->wal_lock);
         status = write_logged(batch, durability, error);
@@ -500,7 +334,7 @@ static enum status make_checkpoint(struct db *db, const char *path, struct error
         rocksdb_checkpoint_create(checkpoint, path, 0, &fault);
         rocksdb_checkpoint_object_destroy(checkpoint);
     }
-    return outcome(fault, error);
+    return db_outcome(fault, error);
 }
 
 enum status db_checkpoint(struct db *db, const char *path, struct error *error)
@@ -511,7 +345,7 @@ enum status db_checkpoint(struct db *db, const char *path, struct error *error)
     return status;
 }
 
-static enum status read_count(struct db *db, uint64_t *count, struct error *error)
+enum status db_read_count(struct db *db, uint64_t *count, struct error *error)
 {
     struct db_value value = {0};
     uint64_t stored = 0;
@@ -523,19 +357,9 @@ static enum status read_count(struct db *db, uint64_t *count, struct error *erro
     return status;
 }
 
-enum status db_count_writes(const char *path, bool is_strict, uint64_t *count, struct error *error)
-{
-    struct db *db;
-    *count = 0;
-    TRY(open_one(path, FAMILY_WRITES, is_strict, &db, error));
-    enum status status = db != NULL ? read_count(db, count, error) : STATUS_OK;
-    db_close(db);
-    return status;
-}
-
 enum status db_note_syncs(struct db *db, int answered_file, struct error *error)
 {
-    TRY(read_count(db, &db->synced_writes, error));
+    TRY(db_read_count(db, &db->synced_writes, error));
     db->logged_writes = db->synced_writes;
     db->answered_file = answered_file;
     return STATUS_OK;
@@ -562,7 +386,7 @@ enum status db_get(struct db *db, enum family family, struct span key, struct db
     if (value->pin != NULL)
         value->bytes.data =
             (const uint8_t *)rocksdb_pinnableslice_value(value->pin, &value->bytes.size);
-    return outcome(fault, error);
+    return db_outcome(fault, error);
 }
 
 void db_value_release(struct db_value *value)
@@ -602,7 +426,7 @@ static enum status arrive(struct db_iterator *iterator, struct error *error)
     } else {
         rocksdb_iter_get_error(iterator->rocks, &fault);
     }
-    return outcome(fault, error);
+    return db_outcome(fault, error);
 }
 
 enum status db_seek(struct db_iterator *iterator, struct span key, enum db_direction direction,

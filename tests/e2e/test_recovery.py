@@ -105,6 +105,12 @@ def test_crash_after_crash_does_not_pile_up_segments(store, server):
     assert positions(store.read("ledger-1")) == [1, 2, 3, 4]
 
 
+def test_restarts_do_not_pile_up_drafts_of_rocksdbs_options(server):
+    for _ in range(3):
+        server.restart()
+    assert len(list(server.data.glob("db/*.dbtmp"))) <= 1
+
+
 def test_a_kill_at_any_step_of_a_recovery_loses_nothing(store, server, start_server, tmp_path):
     for _ in range(3):
         store.append("ledger-1", [event(tags=["kept"])])
