@@ -1,4 +1,4 @@
-/* A repair writes nothing to the damaged database. It builds another in the scratch folder from
+/* A repair alters no file of the damaged database. It builds another in the scratch folder from
  * what is sound, and renames that folder to the mark of a repair. From then on no server starts
  * until the two have changed places, which a second run can finish. */
 #include <unistd.h>

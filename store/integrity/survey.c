@@ -132,13 +132,11 @@ static void walk_tables(struct survey *survey)
     walk_rest(&walk);
 }
 
-static void survey_writes(struct survey *survey, uint64_t answered)
+static void survey_syncs(struct survey *survey, uint64_t answered)
 {
-    uint64_t count;
     struct error ignored;
     survey->lacks_changes =
-        db_count_writes(path_in(survey->folder, "db").text, false, &count, &ignored) ||
-        count < answered;
+        db_check_syncs(path_in(survey->folder, "db").text, answered, &ignored) != STATUS_OK;
     if (survey->lacks_changes)
         fputs("Possibly lost: changes to groups and snapshots. Groups may deliver again "
               "what was acknowledged.\n",
@@ -154,7 +152,7 @@ static enum status survey_log(struct survey *survey, struct error *error)
         close(file);
     TRY(status);
     uint64_t answered = marks[ANSWERED_POSITION];
-    survey_writes(survey, marks[ANSWERED_WRITES]);
+    survey_syncs(survey, marks[ANSWERED_SYNCS]);
     walk_tables(survey);
 
     TRY(journal_open(survey->folder, &survey->journal, error));

@@ -12,8 +12,8 @@
 
 enum answered_mark {
     ANSWERED_POSITION,
-    ANSWERED_UNUSED, /* a store may have any number here */
-    ANSWERED_WRITES, /* to the write-ahead log: see `db_count_writes` */
+    ANSWERED_UNUSED, /* where a store without the family "syncs" has numbered them */
+    ANSWERED_SYNCS,  /* of the write-ahead log: see `db_check_syncs` */
     ANSWERED_MARK_COUNT,
 };
 

@@ -13,8 +13,9 @@ enum family {
     FAMILY_NAMES,
     FAMILY_SNAPSHOTS,
     FAMILY_GROUPS,
-    FAMILY_WRITES, /* last, so that a manifest which ends early has no more of it than of the others
-                    */
+    /* Made after every family with logged writes, so that a manifest which ends early loses this
+     * one's entries first. */
+    FAMILY_SYNCS,
     FAMILY_COUNT,
 };
 
@@ -25,16 +26,16 @@ struct db;
 /* Makes the database and its families where they are missing. */
 MUST_USE enum status db_open(const char *path, struct db **db, struct error *error);
 
-/* Opens just the log, as far as the manifest is whole, and changes no file. If there is no log,
- * `*db` is NULL. */
+/* Opens just the log, as far as the manifest is whole, and alters none of the database's files. If
+ * there is no log, `*db` is NULL. */
 MUST_USE enum status db_open_log_only(const char *path, struct db **db, struct error *error);
 
 /* The same for any one family, even if some of its tables are missing or damaged. */
 MUST_USE enum status db_open_to_salvage(const char *path, enum family family, struct db **db,
                                         struct error *error);
 
-/* Drops a manifest's torn end for good, if every family after the log opens without it. The caller
- * must have checked the log, and that nothing answered is missing. */
+/* Drops a manifest's torn end for good, unless a family that it lists lacks a table without it. The
+ * caller must have checked the log, and that nothing answered is missing. */
 MUST_USE enum status db_mend(const char *path, struct error *error);
 
 void db_close(struct db *db);
@@ -92,13 +93,12 @@ bool db_takes_logged_writes(const struct db *db);
 /* Syncs all that was written as DB_LOGGED, and holds up only such writes. */
 MUST_USE enum status db_sync(struct db *db, struct error *error);
 
-/* How many logged writes a closed database has. Each adds one, so any that is lost shows, even
- * where later ones are kept. Unless strict, it reads past damage as `db_open_to_salvage` does. */
-MUST_USE enum status db_count_writes(const char *path, bool is_strict, uint64_t *count,
-                                     struct error *error);
+/* Each sync first logs its own number. Fails unless the closed database has every one, with no gap,
+ * up to `answered` at least. */
+MUST_USE enum status db_check_syncs(const char *path, uint64_t answered, struct error *error);
 
-/* From now on, notes that count in the borrowed file (answered.h) after each sync. */
-MUST_USE enum status db_note_syncs(struct db *db, int answered_file, struct error *error);
+/* Makes the numbers go on from the last, and notes each in the borrowed file (answered.h). */
+MUST_USE enum status db_number_syncs(struct db *db, int answered_file, struct error *error);
 
 /* True if the key has been flushed, and so has all that was written before it. */
 bool db_has_in_table(struct db *db, enum family family, struct span key);

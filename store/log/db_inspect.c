@@ -77,12 +77,18 @@ enum status db_mend(const char *path, struct error *error)
     return manifest_save_whole(path, &manifest, path, error);
 }
 
-enum status db_count_writes(const char *path, bool is_strict, uint64_t *count, struct error *error)
+enum status db_check_syncs(const char *path, uint64_t answered, struct error *error)
 {
     struct db *db;
-    *count = 0;
-    TRY(open_one(path, FAMILY_WRITES, is_strict, &db, error));
-    enum status status = db != NULL ? db_read_count(db, count, error) : STATUS_OK;
+    uint64_t last = 0;
+    uint64_t count = 0;
+    TRY(open_one(path, FAMILY_SYNCS, true, &db, error));
+    enum status status = db != NULL ? db_read_syncs(db, &last, &count, error) : STATUS_OK;
     db_close(db);
-    return status;
+    if (status != STATUS_OK || (last >= answered && count == last))
+        return status;
+    return error_set(error, STATUS_DAMAGED,
+                     "the store is damaged: %s lacks changes to groups or snapshots that were "
+                     "answered",
+                     path);
 }

@@ -56,7 +56,7 @@ static const struct {
     [FAMILY_SNAPSHOTS] = {"snapshots", "write_buffer_size=16M;block_based_table_factory={"
                                        "filter_policy=bloomfilter:10:false}"},
     [FAMILY_GROUPS] = {"groups", "write_buffer_size=16M"},
-    [FAMILY_WRITES] = {"writes", "write_buffer_size=4M;merge_operator=UInt64AddOperator"},
+    [FAMILY_SYNCS] = {"syncs", "write_buffer_size=4M;merge_operator=UInt64AddOperator"},
 };
 
 enum {

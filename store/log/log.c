@@ -125,14 +125,7 @@ static enum status inspect(struct log *log, const char *path,
         return error_set(error, STATUS_DAMAGED, "the store is damaged: %s has no log", path);
     TRY(journal_replay(log->journal, &log->head, NULL, NULL, error));
     TRY(check_reaches(log, answered[ANSWERED_POSITION], error));
-    uint64_t writes;
-    TRY(db_count_writes(path, true, &writes, error));
-    if (writes < answered[ANSWERED_WRITES])
-        return error_set(error, STATUS_DAMAGED,
-                         "the store is damaged: %s lacks changes to groups or snapshots that were "
-                         "answered",
-                         path);
-    return STATUS_OK;
+    return db_check_syncs(path, answered[ANSWERED_SYNCS], error);
 }
 
 /* Follows the indexing of some records that end at `position`. */
@@ -249,7 +242,7 @@ static enum status recover(struct log *log, const char *folder, const char *path
         report(REPORT_WARNING, "the file \"answered\" is missing or damaged, so the log's end "
                                "cannot be checked at this start");
     answered_note(log->answered_file, ANSWERED_POSITION, log->head.position);
-    return db_note_syncs(log->db, log->answered_file, error);
+    return db_number_syncs(log->db, log->answered_file, error);
 }
 
 enum status log_open(const char *folder, struct log **result, struct error *error)

@@ -5,8 +5,9 @@ import re
 
 import pytest
 
+from harness.faults import flip_byte
 from harness.groups import Groups, fill
-from harness.store import event, noise
+from harness.store import event, noise, query
 from harness.upkeep import contents
 from rig.audit import audit_after_cut
 from rig.clients import work
@@ -141,6 +142,18 @@ def test_a_hole_in_the_write_ahead_log_is_not_passed_over(machine):
     written = list(records(wal.read_bytes()))
     hole = next(n for n, record in enumerate(written) if b"Qsecond" in record)
     wal.write_bytes(b"".join(written[:hole]).ljust(BLOCK_BYTES, b"\0") + b"".join(written[-2:]))
+    (machine.data / "answered").unlink()  # the gap shows even without it
+    assert "lacks changes to groups" in refusal(machine)
+    assert "Possibly lost" in machine.run("repair").stdout
+
+
+def test_a_repair_that_reads_past_a_lost_write_says_so(machine):
+    store = machine.start()
+    store.append("cart-7", [event()])
+    Groups(store).join(query=query(*({"tags": [f"{n:0200}"]} for n in range(400)))).leave()
+    Groups(store).join("later").leave()
+    machine.switch_off()
+    flip_byte(max(machine.data.glob("db/*.log")), BLOCK_BYTES + 100)
     assert "lacks changes to groups" in refusal(machine)
     assert "Possibly lost" in machine.run("repair").stdout
 

@@ -556,7 +556,7 @@ func (x *VerifyResponse) GetResult() *VerifyResult {
 // Damage that a check found.
 type Problem struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Where: "log", "streams", "terms", "names", "groups", "snapshots", "writes" or "keys".
+	// Where: "log", "streams", "terms", "names", "groups", "snapshots", "syncs" or "keys".
 	Part string `protobuf:"bytes,1,opt,name=part,proto3" json:"part,omitempty"`
 	// The first position that it may concern; 0 if it concerns none.
 	FirstPosition uint64 `protobuf:"varint,2,opt,name=first_position,json=firstPosition,proto3" json:"first_position,omitempty"`

@@ -119,7 +119,7 @@ export interface VerifyResponse {
 
 /** Damage that a check found. */
 export interface Problem {
-  /** Where: "log", "streams", "terms", "names", "groups", "snapshots", "writes" or "keys". */
+  /** Where: "log", "streams", "terms", "names", "groups", "snapshots", "syncs" or "keys". */
   part: string;
   /** The first position that it may concern; 0 if it concerns none. */
   firstPosition: bigint;

@@ -59,7 +59,7 @@ private static final long serialVersionUID = 0L;
   private volatile java.lang.Object part_ = "";
   /**
    * <pre>
-   * Where: "log", "streams", "terms", "names", "groups", "snapshots", "writes" or "keys".
+   * Where: "log", "streams", "terms", "names", "groups", "snapshots", "syncs" or "keys".
    * </pre>
    *
    * <code>string part = 1;</code>
@@ -80,7 +80,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * Where: "log", "streams", "terms", "names", "groups", "snapshots", "writes" or "keys".
+   * Where: "log", "streams", "terms", "names", "groups", "snapshots", "syncs" or "keys".
    * </pre>
    *
    * <code>string part = 1;</code>
@@ -553,7 +553,7 @@ private static final long serialVersionUID = 0L;
     private java.lang.Object part_ = "";
     /**
      * <pre>
-     * Where: "log", "streams", "terms", "names", "groups", "snapshots", "writes" or "keys".
+     * Where: "log", "streams", "terms", "names", "groups", "snapshots", "syncs" or "keys".
      * </pre>
      *
      * <code>string part = 1;</code>
@@ -573,7 +573,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Where: "log", "streams", "terms", "names", "groups", "snapshots", "writes" or "keys".
+     * Where: "log", "streams", "terms", "names", "groups", "snapshots", "syncs" or "keys".
      * </pre>
      *
      * <code>string part = 1;</code>
@@ -594,7 +594,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Where: "log", "streams", "terms", "names", "groups", "snapshots", "writes" or "keys".
+     * Where: "log", "streams", "terms", "names", "groups", "snapshots", "syncs" or "keys".
      * </pre>
      *
      * <code>string part = 1;</code>
@@ -611,7 +611,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Where: "log", "streams", "terms", "names", "groups", "snapshots", "writes" or "keys".
+     * Where: "log", "streams", "terms", "names", "groups", "snapshots", "syncs" or "keys".
      * </pre>
      *
      * <code>string part = 1;</code>
@@ -625,7 +625,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Where: "log", "streams", "terms", "names", "groups", "snapshots", "writes" or "keys".
+     * Where: "log", "streams", "terms", "names", "groups", "snapshots", "syncs" or "keys".
      * </pre>
      *
      * <code>string part = 1;</code>

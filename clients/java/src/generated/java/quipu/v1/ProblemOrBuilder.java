@@ -12,7 +12,7 @@ public interface ProblemOrBuilder extends
 
   /**
    * <pre>
-   * Where: "log", "streams", "terms", "names", "groups", "snapshots", "writes" or "keys".
+   * Where: "log", "streams", "terms", "names", "groups", "snapshots", "syncs" or "keys".
    * </pre>
    *
    * <code>string part = 1;</code>
@@ -21,7 +21,7 @@ public interface ProblemOrBuilder extends
   java.lang.String getPart();
   /**
    * <pre>
-   * Where: "log", "streams", "terms", "names", "groups", "snapshots", "writes" or "keys".
+   * Where: "log", "streams", "terms", "names", "groups", "snapshots", "syncs" or "keys".
    * </pre>
    *
    * <code>string part = 1;</code>
