@@ -35,3 +35,8 @@ if(ROCKSDB_ARCHIVE_LINKS)
 else()
   target_link_libraries(quipu_store PUBLIC PkgConfig::rocksdb)
 endif()
+
+# Before 8.2, RocksDB aborts when it adds to its diagnostics after a write of them has failed, as on a
+# full disk. So those versions get a log level above all, with which later ones refuse to open.
+target_compile_definitions(quipu_store
+                           PRIVATE ROCKSDB_LOGGER_ABORTS=$<VERSION_LESS:${rocksdb_VERSION},8.2>)

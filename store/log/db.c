@@ -133,7 +133,8 @@ enum status db_open_families(struct opening opening, struct db **result, struct 
     return db_outcome(fault, error);
 }
 
-/* At each start RocksDB leaves a draft of its options, as it has no name for our log level. */
+/* With ROCKSDB_LOGGER_ABORTS, each start leaves a draft of the options, whose log level has no
+ * name. */
 static enum status remove_drafts(const char *path, struct error *error)
 {
     char **names;

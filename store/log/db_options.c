@@ -60,7 +60,8 @@ static const struct {
 };
 
 enum {
-    ABOVE_ALL_LOG_LEVELS = 6 /* RocksDB has no name for it */
+    HEADERS_ONLY = 5, /* RocksDB's C header has no names for log levels */
+    ABOVE_ALL_LOG_LEVELS
 };
 
 const char *db_family_name(enum family family)
@@ -84,9 +85,9 @@ rocksdb_options_t *db_common_options(rocksdb_cache_t *cache, char **fault)
     rocksdb_options_set_block_based_table_factory(defaults, table);
     /* Half, as one set of memtables fills while another is flushed. */
     rocksdb_options_set_db_write_buffer_size(defaults, budget_bytes(BUDGET_MEMTABLES) / 2);
-    /* RocksDB 7.8 aborts when it adds to its diagnostics after a write of them has failed, as on a
-     * full disk. Its errors reach us through the calls that fail. */
-    rocksdb_options_set_info_log_level(defaults, ABOVE_ALL_LOG_LEVELS);
+    /* RocksDB's errors reach us through the calls that fail, so its diagnostics can go. */
+    rocksdb_options_set_info_log_level(defaults,
+                                       ROCKSDB_LOGGER_ABORTS ? ABOVE_ALL_LOG_LEVELS : HEADERS_ONLY);
     rocksdb_options_t *options = options_with(defaults, DATABASE_OPTIONS, fault);
     rocksdb_block_based_options_destroy(table);
     rocksdb_options_destroy(defaults);

@@ -45,7 +45,7 @@ TEST(a_manifest_counts_up_to_its_first_lost_sector)
         assert_int_equal(file_save(path.text, buffer_span(&bytes), &error), STATUS_OK);
         assert_int_equal(manifest_examine(folder, &manifest, &error), STATUS_OK);
         assert_true(manifest.is_torn);
-        assert_in_range(manifest.whole_bytes, 1, at);
+        assert_true(manifest.whole_bytes > 0 && manifest.whole_bytes <= at);
         struct db *db;
         assert_int_equal(db_open_to_salvage(folder, FAMILY_GROUPS, &db, &error), STATUS_OK);
         assert_non_null(db);

@@ -90,7 +90,7 @@ static void a_reader_that_stays_open_misses_nothing(void **state)
             assert_finds(&postings, 1 + (uint64_t)rand_r(&seed) % TERMS, record - back, record);
         }
     }
-    assert_in_range(postings.stored, RECORDS - 700, RECORDS);
+    assert_true(postings.stored >= RECORDS - 700 && postings.stored <= RECORDS);
     postings_close(&postings);
 }
 
@@ -107,7 +107,7 @@ static void the_database_has_every_key_up_to_its_mark(void **state)
         postings_close(&restarted);
         recent_free(restarted.indexes.recent);
     }
-    assert_in_range(reach, RECORDS - 700, RECORDS);
+    assert_true(reach >= RECORDS - 700 && reach <= RECORDS);
 }
 
 int main(void)
