@@ -23,7 +23,12 @@ add_executable(
   transport/pool.c transport/server.c)
 target_link_libraries(quipud PRIVATE quipu_store quipu_descriptors quipu_pem PkgConfig::grpc)
 target_link_libraries(quipud PRIVATE PkgConfig::microhttpd PkgConfig::gnutls)
-if(NOT QUIPU_SANITIZE AND NOT QUIPU_SANITIZE_THREADS) # they have allocators of their own
+
+# conda-forge's jemalloc has aligned_alloc under another name, so it would be asked to free what
+# glibc allocated. The sanitizers have allocators of their own.
+include(CheckLibraryExists)
+check_library_exists(jemalloc __aligned_alloc "${jemalloc_LIBDIR}" JEMALLOC_IS_PARTIAL)
+if(NOT JEMALLOC_IS_PARTIAL AND NOT QUIPU_SANITIZE AND NOT QUIPU_SANITIZE_THREADS)
   # The linker sees no use of malloc before link-time optimisation, and would drop the library.
   target_link_libraries(quipud PRIVATE -Wl,--push-state,--no-as-needed ${jemalloc_LINK_LIBRARIES}
                                        -Wl,--pop-state)
