@@ -132,11 +132,11 @@ static void walk_tables(struct survey *survey)
     walk_rest(&walk);
 }
 
-static void survey_syncs(struct survey *survey, uint64_t answered)
+static void survey_tally(struct survey *survey, uint64_t answered)
 {
     struct error ignored;
     survey->lacks_changes =
-        db_check_syncs(path_in(survey->folder, "db").text, answered, &ignored) != STATUS_OK;
+        db_check_tally(path_in(survey->folder, "db").text, answered, &ignored) != STATUS_OK;
     if (survey->lacks_changes)
         fputs("Possibly lost: changes to groups and snapshots. Groups may deliver again "
               "what was acknowledged.\n",
@@ -152,7 +152,7 @@ static enum status survey_log(struct survey *survey, struct error *error)
         close(file);
     TRY(status);
     uint64_t answered = marks[ANSWERED_POSITION];
-    survey_syncs(survey, marks[ANSWERED_SYNCS]);
+    survey_tally(survey, marks[ANSWERED_WRITES]);
     walk_tables(survey);
 
     TRY(journal_open(survey->folder, &survey->journal, error));

@@ -13,7 +13,7 @@
 enum answered_mark {
     ANSWERED_POSITION,
     ANSWERED_UNUSED, /* where a store without the family "syncs" has numbered them */
-    ANSWERED_SYNCS,  /* of the write-ahead log: see `db_check_syncs` */
+    ANSWERED_WRITES, /* to the write-ahead log: see `db_check_tally` */
     ANSWERED_MARK_COUNT,
 };
 

@@ -9,10 +9,10 @@
 #include "base/budget.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/wire.h"
 #include "store/log/answered.h"
 #include "store/log/db_parts.h"
 
-static const char LAST_KEY[] = "last";
 static const char COUNT_KEY[] = "count";
 
 enum {
@@ -36,7 +36,6 @@ struct db {
     _Atomic uint64_t logged_writes;
     uint64_t synced_writes;
     uint64_t last_base; /* the number of that write */
-    uint64_t last_sync;
     int answered_file;
 };
 
@@ -265,19 +264,18 @@ static enum status wal_outcome(struct db *db, char *text, struct error *error)
     return db_outcome(text, error);
 }
 
-/* The count is added to, so it falls short of the number if any earlier sync is lost. */
-static void log_sync_number(struct db *db, char **fault)
+/* In the write's own batch, so that it is lost with it or not at all. */
+static void add_tally(struct db_batch *batch)
 {
+    struct db *db = batch->db;
     uint64_t one = htole64(1);
-    uint64_t number = htole64(++db->last_sync);
-    rocksdb_column_family_handle_t *syncs = db->families[FAMILY_SYNCS];
-    rocksdb_writebatch_t *batch = rocksdb_writebatch_create();
-    rocksdb_writebatch_put_cf(batch, syncs, LAST_KEY, strlen(LAST_KEY), (const char *)&number,
-                              sizeof number);
-    rocksdb_writebatch_merge_cf(batch, syncs, COUNT_KEY, strlen(COUNT_KEY), (const char *)&one,
-                                sizeof one);
-    rocksdb_write(db->rocks, db->writings[DB_LOGGED], batch, fault);
-    rocksdb_writebatch_destroy(batch);
+    rocksdb_writebatch_merge_cf(batch->rocks, db->families[FAMILY_SYNCS], COUNT_KEY,
+                                strlen(COUNT_KEY), (const char *)&one, sizeof one);
+    uint8_t place[8];
+    uint8_t synced[8];
+    big_endian_put(place, db->logged_writes - db->synced_writes);
+    big_endian_put(synced, db->synced_writes);
+    db_put(batch, FAMILY_SYNCS, span_of(place, sizeof place), span_of(synced, sizeof synced));
 }
 
 static enum status sync_up_to(struct db *db, uint64_t write, struct error *error)
@@ -286,12 +284,10 @@ static enum status sync_up_to(struct db *db, uint64_t write, struct error *error
     if (db->synced_writes >= write)
         return STATUS_OK;
     char *fault = NULL;
-    log_sync_number(db, &fault);
-    if (fault == NULL)
-        rocksdb_flush_wal(db->rocks, true, &fault);
+    rocksdb_flush_wal(db->rocks, true, &fault);
     TRY(wal_outcome(db, fault, error));
     db->synced_writes = db->logged_writes;
-    answered_note(db->answered_file, ANSWERED_SYNCS, db->last_sync);
+    answered_note(db->answered_file, ANSWERED_WRITES, db->synced_writes);
     return STATUS_OK;
 }
 
@@ -301,6 +297,7 @@ static enum status write_logged(struct db_batch *batch, enum db_durability durab
     char *fault = NULL;
     struct db *db = batch->db;
     TRY(sync_up_to(db, db->last_base, error));
+    add_tally(batch);
     /* First, as others may see the write, and ask for its sync, before this returns. */
     db->logged_writes++;
     if (durability == DB_LOGGED_AS_BASE)
@@ -314,7 +311,7 @@ enum status db_write(struct db_batch *batch, enum db_durability durability, stru
     enum status status;
     struct db *db = batch->db;
     stop_counting();
-    if (durability == DB_IN_MEMORY) {
+    if (durability == DB_IN_MEMORY || durability == DB_SYNCED) {
         char *fault = NULL;
         rocksdb_write(db->rocks, db->writings[durability], batch->rocks, &fault);
         status = db_outcome(fault, error);
@@ -362,30 +359,24 @@ enum status db_checkpoint(struct db *db, const char *path, struct error *error)
     return status;
 }
 
-static enum status read_number(struct db *db, const char *key, uint64_t *number,
-                               struct error *error)
+enum status db_count_writes(struct db *db, uint64_t *count, struct error *error)
 {
     struct db_value value = {0};
     uint64_t stored = 0;
-    enum status status = db_get(db, FAMILY_SYNCS, span_text(key), &value, error);
+    enum status status = db_get(db, FAMILY_SYNCS, span_text(COUNT_KEY), &value, error);
     if (value.bytes.size == sizeof stored)
         memcpy(&stored, value.bytes.data, sizeof stored);
-    *number = le64toh(stored);
+    *count = le64toh(stored);
     db_value_release(&value);
     return status;
 }
 
-enum status db_read_syncs(struct db *db, uint64_t *last, uint64_t *count, struct error *error)
+enum status db_resume_tally(struct db *db, int answered_file, struct error *error)
 {
-    TRY(read_number(db, LAST_KEY, last, error));
-    return read_number(db, COUNT_KEY, count, error);
-}
-
-enum status db_number_syncs(struct db *db, int answered_file, struct error *error)
-{
-    TRY(read_number(db, LAST_KEY, &db->last_sync, error));
+    TRY(db_count_writes(db, &db->synced_writes, error));
+    db->logged_writes = db->synced_writes;
     db->answered_file = answered_file;
-    answered_note(answered_file, ANSWERED_SYNCS, db->last_sync);
+    answered_note(answered_file, ANSWERED_WRITES, db->synced_writes);
     return STATUS_OK;
 }
 

@@ -79,7 +79,7 @@ enum db_durability {
     DB_IN_MEMORY,      /* until a flush, which takes every family up to the same write */
     DB_LOGGED,         /* durable after `db_sync`; not for the log and its indexes */
     DB_LOGGED_AS_BASE, /* the same, and before the next logged write */
-    DB_SYNCED          /* holds up all other writes meanwhile */
+    DB_SYNCED          /* only before `db_resume_tally` */
 };
 
 /* Writes the batch whole or not at all, and empties it. If synced, readers see it only once it is
@@ -93,12 +93,18 @@ bool db_takes_logged_writes(const struct db *db);
 /* Syncs all that was written as DB_LOGGED, and holds up only such writes. */
 MUST_USE enum status db_sync(struct db *db, struct error *error);
 
-/* Each sync first logs its own number. Fails unless the closed database has every one, with no gap,
- * up to `answered` at least. */
-MUST_USE enum status db_check_syncs(const char *path, uint64_t answered, struct error *error);
+/* Each logged write carries a tally in FAMILY_SYNCS. It adds one to a count, and notes how many
+ * writes were synced before it, under its place among those since.
+ *
+ *   "count"                 ->  | logged writes (8, little-endian) |
+ *   place (8, big-endian)   ->  | synced writes (8, big-endian) |
+ *
+ * This fails unless the closed database has every write that the tally, or `answered`, shows to
+ * have been synced. Later ones may be missing, as after a power cut. */
+MUST_USE enum status db_check_tally(const char *path, uint64_t answered, struct error *error);
 
-/* Makes the numbers go on from the last, and notes each in the borrowed file (answered.h). */
-MUST_USE enum status db_number_syncs(struct db *db, int answered_file, struct error *error);
+/* Goes on from the database's count, and notes it at each sync in the borrowed `answered_file`. */
+MUST_USE enum status db_resume_tally(struct db *db, int answered_file, struct error *error);
 
 /* True if the key has been flushed, and so has all that was written before it. */
 bool db_has_in_table(struct db *db, enum family family, struct span key);

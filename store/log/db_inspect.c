@@ -1,5 +1,6 @@
 /* Looks into a closed database that may be torn or damaged, a family at a time. */
 #include "base/report.h"
+#include "base/wire.h"
 #include "store/log/db_parts.h"
 #include "store/log/manifest.h"
 
@@ -77,15 +78,37 @@ enum status db_mend(const char *path, struct error *error)
     return manifest_save_whole(path, &manifest, path, error);
 }
 
-enum status db_check_syncs(const char *path, uint64_t answered, struct error *error)
+struct tally {
+    uint64_t count;
+    uint64_t synced; /* the most that any write knows of */
+    uint64_t later;  /* how many know of that many */
+};
+
+static enum status read_tally(struct db *db, struct tally *tally, struct error *error)
+{
+    TRY(db_count_writes(db, &tally->count, error));
+    struct db_iterator places = {0};
+    db_iterator_open(&places, db, FAMILY_SYNCS, DB_IN_BULK);
+    enum status status = db_seek(&places, (struct span){0}, DB_FORWARDS, error);
+    while (status == STATUS_OK && places.valid && places.key.size == 8 && places.value.size == 8) {
+        uint64_t synced = big_endian_get(places.value.data);
+        if (synced > tally->synced)
+            *tally = (struct tally){.count = tally->count, .synced = synced};
+        tally->later += synced == tally->synced;
+        status = db_step(&places, DB_FORWARDS, error);
+    }
+    db_iterator_close(&places);
+    return status;
+}
+
+enum status db_check_tally(const char *path, uint64_t answered, struct error *error)
 {
     struct db *db;
-    uint64_t last = 0;
-    uint64_t count = 0;
+    struct tally tally = {0};
     TRY(open_one(path, FAMILY_SYNCS, true, &db, error));
-    enum status status = db != NULL ? db_read_syncs(db, &last, &count, error) : STATUS_OK;
+    enum status status = db != NULL ? read_tally(db, &tally, error) : STATUS_OK;
     db_close(db);
-    if (status != STATUS_OK || (last >= answered && count == last))
+    if (status != STATUS_OK || tally.count >= larger(answered, tally.synced + tally.later))
         return status;
     return error_set(error, STATUS_DAMAGED,
                      "the store is damaged: %s lacks changes to groups or snapshots that were "

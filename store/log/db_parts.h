@@ -25,6 +25,5 @@ struct opening {
 MUST_USE enum status db_open_families(struct opening opening, struct db **result,
                                       struct error *error);
 
-/* The number of the last sync that the database has, and how many it has. */
-MUST_USE enum status db_read_syncs(struct db *db, uint64_t *last, uint64_t *count,
-                                   struct error *error);
+/* How many logged writes the database has. */
+MUST_USE enum status db_count_writes(struct db *db, uint64_t *count, struct error *error);

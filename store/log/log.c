@@ -125,7 +125,7 @@ static enum status inspect(struct log *log, const char *path,
         return error_set(error, STATUS_DAMAGED, "the store is damaged: %s has no log", path);
     TRY(journal_replay(log->journal, &log->head, NULL, NULL, error));
     TRY(check_reaches(log, answered[ANSWERED_POSITION], error));
-    return db_check_syncs(path, answered[ANSWERED_SYNCS], error);
+    return db_check_tally(path, answered[ANSWERED_WRITES], error);
 }
 
 /* Follows the indexing of some records that end at `position`. */
@@ -242,7 +242,7 @@ static enum status recover(struct log *log, const char *folder, const char *path
         report(REPORT_WARNING, "the file \"answered\" is missing or damaged, so the log's end "
                                "cannot be checked at this start");
     answered_note(log->answered_file, ANSWERED_POSITION, log->head.position);
-    return db_number_syncs(log->db, log->answered_file, error);
+    return db_resume_tally(log->db, log->answered_file, error);
 }
 
 enum status log_open(const char *folder, struct log **result, struct error *error)

@@ -7,6 +7,7 @@ import pytest
 
 from harness.faults import flip_byte
 from harness.groups import Groups, fill
+from harness.server import wait_until
 from harness.store import event, noise, query
 from harness.upkeep import contents
 from rig.audit import audit_after_cut
@@ -131,20 +132,48 @@ def test_no_end_of_the_manifest_drops_a_group_unnoticed(machine, life):
     assert refusals
 
 
-def test_a_hole_in_the_write_ahead_log_is_not_passed_over(machine):
-    """RocksDB would go on at the next block, if a record happens to begin there."""
-    groups = Groups(machine.start())
-    for name in ("first", "second"):
+def with_hole(written, hole):
+    """RocksDB goes on at the next block, if a record happens to begin there."""
+    return b"".join(written[:hole]).ljust(BLOCK_BYTES, b"\0") + b"".join(written[hole + 1 :])
+
+
+def kill_after_a_shared_sync(machine):
+    """Gives the write-ahead log, its records, and the first of several that one sync covers."""
+    store = machine.start()
+    store.append("cart-7", [event()])
+    wal = max(machine.data.glob("db/*.log"))
+    groups = Groups(store)
+    member = groups.join(query=query(types=["Paid"], tags=["vip"]), heartbeat_ms=60_000)
+    first = len(list(records(wal.read_bytes())))
+    for _ in range(2):  # a group that only passes events over has no answer to sync for
+        size = wal.stat().st_size
+        store.append("cart-7", [event("Paid"), event(tags=["vip"])])
+        wait_until(lambda size=size: wal.stat().st_size > size)
+    member.leave()
+    for name in ("later", "last"):
         groups.join(name).leave()
-    groups.delete("first")
     machine.switch_off()
-    (wal,) = (path for path in machine.data.glob("db/*.log") if path.stat().st_size)
-    written = list(records(wal.read_bytes()))
-    hole = next(n for n, record in enumerate(written) if b"Qsecond" in record)
-    wal.write_bytes(b"".join(written[:hole]).ljust(BLOCK_BYTES, b"\0") + b"".join(written[-2:]))
-    (machine.data / "answered").unlink()  # the gap shows even without it
+    return wal, list(records(wal.read_bytes())), first
+
+
+def test_a_hole_in_the_write_ahead_log_is_not_passed_over(machine):
+    wal, written, hole = kill_after_a_shared_sync(machine)
+    wal.write_bytes(with_hole(written, hole))
+    assert "lacks changes to groups" in refusal(machine)
+    (machine.data / "answered").unlink()  # the later writes show it too
     assert "lacks changes to groups" in refusal(machine)
     assert "Possibly lost" in machine.run("repair").stdout
+
+
+def test_a_power_cut_may_leave_a_hole_among_unsynced_writes(machine):
+    wal, written, hole = kill_after_a_shared_sync(machine)
+    wal.write_bytes(with_hole(written[: hole + 2], hole))
+    (machine.data / "answered").unlink()
+    for count in range(1, 4):
+        groups = Groups(machine.start())
+        assert len(groups.list()) == count
+        groups.join(f"group-{count}").leave()
+        machine.switch_off()
 
 
 def test_a_repair_that_reads_past_a_lost_write_says_so(machine):
