@@ -6,6 +6,10 @@ enum {
     KNOWN_FLAGS = HAS_KEY | HAS_SEALED
 };
 
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
 /* With its tag. */
 static size_t integer_field_bytes(uint64_t value)
 {
@@ -56,6 +60,10 @@ bool entry_skip(struct span *entries, struct entry *entry)
         ((flags & HAS_SEALED) != 0 && !wire_read_bytes(&rest, &entry->sealed)))
         return false;
     entry->bytes = span_between(entries->data, rest.data);
+    /* Neighbours are often of one size, so the entry after the next may well start here. */
+    if (rest.size > entry->bytes.size + 2 * CACHE_LINE_BYTES)
+        for (size_t line = 0; line < 3; line++)
+            __builtin_prefetch(rest.data + entry->bytes.size + line * CACHE_LINE_BYTES);
     *entries = rest;
     return true;
 }

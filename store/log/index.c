@@ -128,17 +128,27 @@ static void put_new_stream(struct indexer *indexer, struct term stream, const st
     indexer->put(indexer->context, FAMILY_NAMES, entry->stream, (struct span){0});
 }
 
+static struct run *run_of(struct indexer *indexer, struct term term, size_t piece)
+{
+    size_t count = BUFFER_COUNT(&indexer->runs, struct run);
+    struct run *runs = BUFFER_ITEMS(&indexer->runs, struct run);
+    if (count > 0 && term_equals(runs[count - 1].term, term))
+        return &runs[count - 1];
+    uint64_t *number = term_map_at(&indexer->seen, term);
+    if (*number > 0)
+        return &runs[*number - 1];
+    *number = count + 1;
+    struct run *run = BUFFER_PUSH(&indexer->runs, struct run);
+    *run = (struct run){
+        .term = term, .may_be_copied = true, .first_piece = piece, .last_piece = piece};
+    return run;
+}
+
 /* The run lasts until the next call. */
 static struct run *add_to_run(struct indexer *indexer, struct term term, struct span entry)
 {
     size_t piece = BUFFER_COUNT(&indexer->pieces, struct piece);
-    uint64_t *number = term_map_at(&indexer->seen, term);
-    if (*number == 0) {
-        *BUFFER_PUSH(&indexer->runs, struct run) = (struct run){
-            .term = term, .may_be_copied = true, .first_piece = piece, .last_piece = piece};
-        *number = BUFFER_COUNT(&indexer->runs, struct run);
-    }
-    struct run *run = BUFFER_ITEMS(&indexer->runs, struct run) + *number - 1;
+    struct run *run = run_of(indexer, term, piece);
     /* An event may have a tag twice. */
     if (run->bytes > 0 &&
         BUFFER_ITEMS(&indexer->pieces, struct piece)[run->last_piece].entry.data == entry.data)
@@ -242,7 +252,7 @@ enum status indexer_apply(struct indexer *indexer, const struct record *record,
     indexer->touched = touched;
 
     struct entry *entry = &indexer->entry;
-    struct entry_terms terms = {.key = indexer->key};
+    struct entry_terms terms = {.key = indexer->key, .may_skip_repeats = true};
     for (struct span entries = record_entries(record, &indexer->entries); entries.size > 0;) {
         if (!entry_read(&entries, entry))
             return record_damaged(indexer->record, error);

@@ -13,32 +13,40 @@ struct term term_of(const struct term_key *key, enum term_kind kind, struct span
     return term;
 }
 
-static struct term recall(const struct term_key *key, enum term_kind kind, struct span name,
-                          struct named_term *known)
+/* False if `known` has that name already. */
+static bool learn(const struct term_key *key, enum term_kind kind, struct span name,
+                  struct named_term *known)
 {
-    if (known->name.data == NULL || !span_equals(name, known->name))
-        *known = (struct named_term){name, term_of(key, kind, name)};
-    return known->term;
+    if (known->name.data != NULL && span_equals(name, known->name))
+        return false;
+    *known = (struct named_term){name, term_of(key, kind, name)};
+    return true;
 }
 
-struct term entry_terms_visit(struct entry_terms *terms, const struct entry *entry, term_fn *visit,
-                              void *context)
+FLATTENED struct term entry_terms_visit(struct entry_terms *terms, const struct entry *entry,
+                                        term_fn *visit, void *context)
 {
     const struct term_key *key = terms->key;
-    struct span type = entry->type;
-    size_t place = type.size > 0 ? 3 * type.size + type.data[0] + type.data[type.size / 2] : 0;
-    visit(context, TERM_CATEGORY,
-          recall(key, TERM_CATEGORY, stream_category(entry->stream), &terms->category));
-    visit(context, TERM_TYPE,
-          recall(key, TERM_TYPE, type, &terms->types[place % COUNT_OF(terms->types)]));
+    bool is_new = learn(key, TERM_STREAM, entry->stream, &terms->stream) &&
+                  learn(key, TERM_CATEGORY, stream_category(entry->stream), &terms->category);
+    if (is_new || !terms->may_skip_repeats)
+        visit(context, TERM_CATEGORY, terms->category.term);
+
+    struct span name = entry->type;
+    size_t place = name.size > 0 ? 3 * name.size + name.data[0] + name.data[name.size / 2] : 0;
+    struct named_term *type = &terms->types[place % COUNT_OF(terms->types)];
+    if (learn(key, TERM_TYPE, name, type) || !terms->may_skip_repeats)
+        visit(context, TERM_TYPE, type->term);
+
     for (struct span tags = entry->tags, tag; entry_next_tag(&tags, &tag);)
         visit(context, TERM_TAG, term_of(key, TERM_TAG, tag));
-    return recall(key, TERM_STREAM, entry->stream, &terms->stream);
+    return terms->stream.term;
 }
 
 struct term entry_terms_subject(struct entry_terms *terms, struct span subject)
 {
-    return recall(terms->key, TERM_SUBJECT, subject, &terms->subject);
+    learn(terms->key, TERM_SUBJECT, subject, &terms->subject);
+    return terms->subject.term;
 }
 
 /* A slot whose term is all zeroes is free: as a hash, that term never comes up. */

@@ -47,9 +47,11 @@ struct named_term {
 };
 
 /* The terms of one entry after another. Neighbours often share names, which are then not hashed
- * again; so the entries' bytes must stay in place while this is used. Set `key`, zero the rest. */
+ * again; so the entries' bytes must stay in place while this is used. Set the first two, and zero
+ * the rest. */
 struct entry_terms {
     const struct term_key *key;
+    bool may_skip_repeats; /* of a category or a type */
     struct named_term stream;
     struct named_term category;
     struct named_term subject;
