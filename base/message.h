@@ -18,6 +18,11 @@ void *message_unpack(const ProtobufCMessageDescriptor *descriptor, struct span b
 MUST_USE enum status message_decode(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
                                     struct arena *arena, void **message, struct error *error);
 
+/* The same, but the message borrows `bytes`. */
+MUST_USE enum status message_decode_in_place(const ProtobufCMessageDescriptor *descriptor,
+                                             struct span bytes, struct arena *arena, void **message,
+                                             struct error *error);
+
 /* A message with its default values. */
 void *message_new(const ProtobufCMessageDescriptor *descriptor, struct arena *arena);
 

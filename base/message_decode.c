@@ -174,15 +174,21 @@ static enum status decode_into(const ProtobufCMessageDescriptor *descriptor, str
     return STATUS_OK;
 }
 
-enum status message_decode(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
-                           struct arena *arena, void **result, struct error *error)
+enum status message_decode_in_place(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
+                                    struct arena *arena, void **result, struct error *error)
 {
     void *message = message_new(descriptor, arena);
-    if (decode_into(descriptor, arena_copy(arena, bytes), message, arena, error) == STATUS_OK) {
+    if (decode_into(descriptor, bytes, message, arena, error) == STATUS_OK) {
         *result = message;
         return STATUS_OK;
     }
     if (arena->size > DECODED_MAX_BYTES)
         return error_invalid(error, "request", "has too many parts");
     return error->field[0] != '\0' ? error->status : error_within(error, "request");
+}
+
+enum status message_decode(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
+                           struct arena *arena, void **result, struct error *error)
+{
+    return message_decode_in_place(descriptor, arena_copy(arena, bytes), arena, result, error);
 }

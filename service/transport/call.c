@@ -1,6 +1,5 @@
 /* The life of a call: its request comes in, its messages and status go out, and it is freed when no
  * completion can name it any more. */
-#include <grpc/byte_buffer_reader.h>
 #include <stdlib.h>
 #include <utlist.h>
 
@@ -202,49 +201,56 @@ bool call_end_if_stopping(struct call *call)
 
 /* Receiving */
 
-static enum status dispatch(struct call *call, struct span bytes, struct error *error)
+static struct span gather(const grpc_slice_buffer *slices, struct arena *arena)
 {
-    if (bytes.size > REQUEST_MAX_BYTES)
+    struct buffer bytes = arena_buffer(arena, slices->length);
+    for (size_t i = 0; i < slices->count; i++)
+        buffer_add(&bytes, slice_span(&slices->slices[i]));
+    return buffer_span(&bytes);
+}
+
+static enum status dispatch_encoded(struct call *call, const grpc_slice_buffer *slices,
+                                    struct error *error)
+{
+    TRY(budget_admit_request(&call->request_bytes, slices->length, error));
+    struct arena scratch = {0};
+    struct span bytes =
+        gather(slices, call->method->kind == METHOD_TWO_WAY ? &scratch : &call->arena);
+    call->method->handle(call, &bytes);
+    arena_free(&scratch);
+    return STATUS_OK;
+}
+
+static enum status dispatch(struct call *call, const grpc_slice_buffer *slices, struct error *error)
+{
+    if (slices->length > REQUEST_MAX_BYTES)
         return error_invalid(error, "request",
-                             "is too large: %zu bytes, and the limit is 4 MiB (%d)", bytes.size,
+                             "is too large: %zu bytes, and the limit is 4 MiB (%d)", slices->length,
                              REQUEST_MAX_BYTES);
-    void *request = &bytes;
-    const ProtobufCMessageDescriptor *type = call->method->request;
-    if ((type != NULL && message_decode(type, bytes, &call->arena, &request, error)) ||
-        budget_admit_request(&call->request_bytes, type != NULL ? call->arena.size : bytes.size,
-                             error)) {
+    if (call->method->request == NULL)
+        return dispatch_encoded(call, slices, error);
+    void *request;
+    if (message_decode_in_place(call->method->request, gather(slices, &call->arena), &call->arena,
+                                &request, error) ||
+        budget_admit_request(&call->request_bytes, call->arena.size, error)) {
         /* Now, as the refusal may have to queue. */
-        if (type != NULL)
-            arena_free(&call->arena);
+        arena_free(&call->arena);
         return error->status;
     }
     call->method->handle(call, request);
     return STATUS_OK;
 }
 
-static grpc_slice whole_slice(grpc_byte_buffer *buffer)
-{
-    grpc_slice_buffer *slices = &buffer->data.raw.slice_buffer;
-    if (slices->count == 1)
-        return grpc_slice_ref(slices->slices[0]);
-    grpc_byte_buffer_reader reader;
-    grpc_byte_buffer_reader_init(&reader, buffer);
-    grpc_slice slice = grpc_byte_buffer_reader_readall(&reader);
-    grpc_byte_buffer_reader_destroy(&reader);
-    return slice;
-}
-
 static void on_received(struct call *call, bool ok)
 {
     struct error error;
     enum status status = STATUS_OK;
-    if (call->incoming != NULL) {
-        grpc_slice slice = whole_slice(call->incoming);
-        grpc_byte_buffer_destroy(call->incoming);
+    grpc_byte_buffer *incoming = call->incoming;
+    if (incoming != NULL) {
         call->incoming = NULL;
         if (!call->ending)
-            status = dispatch(call, slice_span(&slice), &error);
-        grpc_slice_unref(slice);
+            status = dispatch(call, &incoming->data.raw.slice_buffer, &error);
+        grpc_byte_buffer_destroy(incoming);
     } else if (!ok || call->method->kind != METHOD_TWO_WAY) {
         status = error_invalid(&error, "request", "did not arrive");
     } else if (!call->ending) {
@@ -320,14 +326,33 @@ void call_on_timer(struct call *call)
 /* Other threads. An empty batch is how they reach the loop: it completes at once, on the call's
  * queue, and touches nothing else. */
 
-static void on_resumed(struct call *call, bool ok)
+static void go_on(struct call *call)
 {
-    (void)ok;
     call_fn *then = call->then;
     call->then = NULL;
     if (call->objection != NULL)
         expel(call);
     then(call);
+}
+
+/* Takes along all that were resumed after `first`, in that order. */
+static void on_resumed(struct call *first, bool ok)
+{
+    (void)ok;
+    struct call *others = NULL;
+    struct call *next;
+    for (struct call *call = atomic_exchange(&first->loop->resumed, NULL); call != first;
+         call = next) {
+        next = call->next_resumed;
+        LL_PREPEND2(others, call, next_resumed);
+    }
+    go_on(first);
+    for (struct call *call = others; call != NULL; call = next) {
+        next = call->next_resumed;
+        call->under_way--;
+        go_on(call);
+        call_free_if_done(call);
+    }
 }
 
 void call_suspend(struct call *call, call_fn *then)
@@ -339,7 +364,12 @@ void call_suspend(struct call *call, call_fn *then)
 void call_resume(void *context)
 {
     struct call *call = context;
-    start_batch(call, NULL, 0, &call->resumed);
+    struct call *before = NULL;
+    do
+        call->next_resumed = before;
+    while (!atomic_compare_exchange_weak(&call->loop->resumed, &before, call));
+    if (before == NULL)
+        start_batch(call, NULL, 0, &call->resumed);
 }
 
 static void on_replied(struct call *call, bool ok)

@@ -30,7 +30,8 @@ enum {
 struct method {
     const char *path;
     enum method_kind kind;
-    /* With NULL, the handler gets a `struct span` of the bytes, which last until it returns. */
+    /* With NULL, the handler gets a `struct span` of the bytes. They lie in the call's arena, but a
+     * two-way method's last only until it returns. */
     const ProtobufCMessageDescriptor *request;
     /* Gets the checked request. A two-way method gets each one that it asks for with
      * `call_receive`, and NULL when the client has no more. */

@@ -25,6 +25,9 @@ struct loop {
      * drain. So each is done under this lock. */
     pthread_mutex_t offer_lock;
 
+    /* Calls that other threads have given back, the latest first. The oldest wakes the loop. */
+    struct call *_Atomic resumed;
+
     struct call *calls;
     int64_t next_timer_ms; /* 0 if there is none */
     uint64_t gate_edition; /* that the calls were last checked against */
@@ -35,6 +38,7 @@ struct loop {
 struct call {
     struct loop *loop;
     struct call *prev, *next;
+    struct call *next_resumed;
     const struct method *method; /* NULL until the call is accepted */
     grpc_call *grpc;
     grpc_call_details details;

@@ -112,8 +112,8 @@ enum status appending_start(struct store *store, const struct caller *caller,
         arena_new(arena, count, sizeof(Quipu__V1__AppendRequest *));
     for (size_t i = 0; i < count; i++) {
         void *request;
-        if (message_decode(&quipu__v1__append_request__descriptor, encoded[i], arena, &request,
-                           error) ||
+        if (message_decode_in_place(&quipu__v1__append_request__descriptor, encoded[i], arena,
+                                    &request, error) ||
             permit_append(caller, request, error))
             append_fail(&appends[i], error, arena);
         else

@@ -13,8 +13,8 @@
 
 struct appending;
 
-/* Takes encoded AppendRequests. Fails if together they pass a limit; a fault in one is that one's
- * outcome. */
+/* Borrows encoded AppendRequests for as long as `arena`. Fails if together they pass a limit; a
+ * fault in one is that one's outcome. */
 MUST_USE enum status appending_start(struct store *store, const struct caller *caller,
                                      const struct span *encoded, size_t count, bool stop_at_failure,
                                      struct arena *arena, struct appending **appending,
