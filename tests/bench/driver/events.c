@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/buffer.h"
+#include "base/memory.h"
 
 /* Enough that a compressed block seldom holds the same payload twice. */
 enum {
@@ -20,7 +21,7 @@ static const char *const words[] = {
 
 static const char BEFORE_CUSTOMER[] = "{\"customerId\":\"";
 
-static _Alignas(CACHE_LINE_BYTES) uint8_t payloads[PAYLOADS][EVENT_DATA_BYTES];
+static uint8_t (*payloads)[EVENT_DATA_BYTES];
 
 /* SplitMix64. */
 uint64_t events_scatter(uint64_t value)
@@ -62,6 +63,7 @@ static void add_payload(uint64_t seed, struct buffer *json)
 void events_prepare(void)
 {
     struct buffer json = {0};
+    payloads = memory_new_table(PAYLOADS * sizeof *payloads);
     for (size_t i = 0; i < PAYLOADS; i++) {
         json.size = 0;
         add_payload(i, &json);

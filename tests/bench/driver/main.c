@@ -13,8 +13,8 @@ enum {
 };
 
 static const struct system *const systems[] = {
-    &system_stubs, &system_pipeline, &system_eraser, &system_subscriber,
-    &system_group, &system_postgres, &system_umadb,  &system_tephra};
+    &system_stubs, &system_pipeline, &system_tonic, &system_eraser, &system_subscriber,
+    &system_group, &system_postgres, &system_umadb, &system_tephra};
 static const char *const actions[] = {
     [ACTION_APPEND] = "append", [ACTION_FILL] = "fill",     [ACTION_LOAD] = "load",
     [ACTION_RESUME] = "resume", [ACTION_REPLAY] = "replay", [ACTION_ERASE] = "erase",

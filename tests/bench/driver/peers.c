@@ -43,6 +43,11 @@ static void *open_tephra(const char *address, const struct load *load)
     return open_peer("tephra", address, load);
 }
 
+static void *open_tonic(const char *address, const struct load *load)
+{
+    return open_peer("tonic", address, load);
+}
+
 static bool writes(const struct load *load)
 {
     return load->action == ACTION_APPEND || load->action == ACTION_FILL;
@@ -72,9 +77,10 @@ static void start(void *context, struct operation *operation)
                 (struct peer_event){event.type, target->name, event.data.data, event.data.size};
         }
     }
+    struct peer_stream_end end = {targets->position, targets->version};
     client->append(client->peer, operation, BUFFER_ITEMS(&client->events, struct peer_event),
                    BUFFER_COUNT(&client->events, struct peer_event),
-                   load->action == ACTION_APPEND ? &targets->position : NULL);
+                   load->action == ACTION_APPEND ? &end : NULL);
 }
 
 static struct operation *finish(void *context)
@@ -99,3 +105,4 @@ static void close_client(void *context)
 
 const struct system system_umadb = {"umadb", open_umadb, start, finish, close_client};
 const struct system system_tephra = {"tephra", open_tephra, start, finish, close_client};
+const struct system system_tonic = {"tonic", open_tonic, start, finish, close_client};

@@ -58,6 +58,7 @@ struct system {
 
 extern const struct system system_stubs;
 extern const struct system system_pipeline;
+extern const struct system system_tonic;
 extern const struct system system_eraser;
 extern const struct system system_subscriber;
 extern const struct system system_group;

@@ -24,7 +24,7 @@ def load_last_ten(store: Store, scale: Scale, events: int, readers: int = 8) -> 
     """Loads streams of that many events. A snapshot stands for all but the last ten."""
     version = events - SHORT_STREAM_EVENTS
     each = Load("append", readers, readers, SHORT_STREAM_EVENTS)
-    store.drive(replace(each, rounds=events // SHORT_STREAM_EVENTS), QUIPU.library_client)
+    store.drive(replace(each, rounds=events // SHORT_STREAM_EVENTS), "pipeline")
     if version:
         for stream in quipu(store, "streams"):
             save_snapshot(store, stream["stream"], version)

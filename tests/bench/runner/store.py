@@ -79,7 +79,7 @@ class Store:
         self._serving.close()
 
     def drive(self, load: Load, client: str | None = None) -> list[Phase]:
-        client = client or self.system.plain_client
+        client = client or self.system.client
         arguments = [BUILD / "quipu-bench", client, self.server.address, *astuple(load)]
         phases = []
         before = cpu_seconds(self.server.pid)

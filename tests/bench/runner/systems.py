@@ -55,9 +55,7 @@ class System:
     name: str
     # Serves the store in a folder, making it if there is none, until the context ends.
     serve: Callable[[Path], AbstractContextManager[Server]]
-    # The driver's names for its clients: with a call for each operation, and the best for appends.
-    plain_client: str
-    library_client: str
+    client: str  # the driver's name for the one with a call for each operation
 
 
 @contextmanager
@@ -170,8 +168,8 @@ def serve_tephra(folder: Path) -> AbstractContextManager[Server]:
     return serve_peer(folder, PEERS / "bin/tephra-server", "--bind", "--data-dir", "data")
 
 
-QUIPU = System("quipu", serve_quipu, "stubs", "pipeline")
-POSTGRES = System("postgres", serve_postgres, "postgres", "postgres")
-UMADB = System("umadb", serve_umadb, "umadb", "umadb")
-TEPHRA = System("tephra", serve_tephra, "tephra", "tephra")
+QUIPU = System("quipu", serve_quipu, "stubs")
+POSTGRES = System("postgres", serve_postgres, "postgres")
+UMADB = System("umadb", serve_umadb, "umadb")
+TEPHRA = System("tephra", serve_tephra, "tephra")
 SYSTEMS = (QUIPU, POSTGRES, UMADB, TEPHRA)

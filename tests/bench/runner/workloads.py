@@ -69,8 +69,9 @@ class Workload:
 
 
 def append(
-    store: Store, scale: Scale, writers: int, events: int, library: bool = False, is_tagged: int = 0
+    store: Store, scale: Scale, writers: int, events: int, client: str = "stubs", is_tagged: int = 0
 ) -> Phase:
+    """`client` is the driver's name for one of Quipu's. Each peer has only one."""
     rounds = WARM_UP_APPENDS // writers
     warm_up, timed = store.drive(
         Load(
@@ -83,7 +84,7 @@ def append(
             subjects=scale.subjects,
             is_tagged=is_tagged,
         ),
-        store.system.library_client if library else None,
+        client if store.system.name == QUIPU.name else None,
     )
     if scale.subjects:
         require(store, "events", scale.subjects + warm_up.events + timed.events)
@@ -145,17 +146,18 @@ def fan_out(store: Store, scale: Scale, subscribers: int) -> Phase:
 
 
 WITH_TAGS = (QUIPU, UMADB, TEPHRA)
-APPEND_64X1 = Workload("append-64x1", partial(append, writers=64, events=1, library=True))
-APPEND_64X64 = Workload("append-64x64", partial(append, writers=64, events=64, library=True))
+APPEND_64X1 = Workload("append-64x1", partial(append, writers=64, events=1, client="pipeline"))
+APPEND_64X64 = Workload("append-64x64", partial(append, writers=64, events=64, client="pipeline"))
 
 COMPARISONS = (
     Workload("append-1x1", partial(append, writers=1, events=1)),
     APPEND_64X1,
     Workload("append-64x1-unary", partial(append, writers=64, events=1)),
+    Workload("append-64x1-tonic", partial(append, writers=64, events=1, client="tonic")),
     APPEND_64X64,
     Workload(
         "append-64x1-tag",
-        partial(append, writers=64, events=1, library=True, is_tagged=1),
+        partial(append, writers=64, events=1, client="pipeline", is_tagged=1),
         WITH_TAGS,
     ),
     Workload(

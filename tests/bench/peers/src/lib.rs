@@ -1,6 +1,8 @@
-//! UmaDB and Tephra through their own clients, for the load driver. `driver/peers.h` is the
-//! interface, and says what each pointer must be. Any failure ends the process.
+//! UmaDB and Tephra through their own clients, and Quipu through tonic, for the load driver.
+//! `driver/peers.h` is the interface, and says what each pointer must be. Any failure ends the
+//! process.
 
+mod quipu;
 mod tephra;
 mod umadb;
 
@@ -23,10 +25,11 @@ struct NewEvent<'a> {
     data: &'a [u8],
 }
 
-/// No event with the tag may lie after the position.
+/// No event with the tag may lie after the position. For Quipu, the stream must have the version.
 struct Condition<'a> {
     tag: &'a str,
     after: u64,
+    version: u64,
 }
 
 trait Peer {
@@ -54,6 +57,12 @@ struct RawEvent {
 }
 
 #[repr(C)]
+struct StreamEnd {
+    position: u64,
+    version: u64,
+}
+
+#[repr(C)]
 struct Finished {
     operation: *mut c_void,
     position: u64,
@@ -69,6 +78,7 @@ impl Client {
     fn open(name: &str, address: &str) -> Outcome<Self> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         let peer: Box<dyn Peer> = match name {
+            "tonic" => Box::new(runtime.block_on(quipu::connect(address))?),
             "tephra" => Box::new(runtime.block_on(tephra::connect(address))?),
             _ => Box::new(runtime.block_on(umadb::connect(address))?),
         };
@@ -117,7 +127,7 @@ unsafe extern "C" fn peer_append(
     operation: *mut c_void,
     events: *const RawEvent,
     count: usize,
-    after: Option<&u64>,
+    end: Option<&StreamEnd>,
 ) {
     let events: Vec<NewEvent> = unsafe {
         slice::from_raw_parts(events, count)
@@ -130,7 +140,11 @@ unsafe extern "C" fn peer_append(
             .collect()
     };
     let tag = events[0].tag;
-    let condition = after.map(|&after| Condition { tag, after });
+    let condition = end.map(|end| Condition {
+        tag,
+        after: end.position,
+        version: end.version,
+    });
     client.start(operation, client.peer.append(&events, condition));
 }
 

@@ -19,7 +19,7 @@ impl Peer for AsyncClient {
             .map(|event| Event::new(event.kind, [event.tag], event.data))
             .collect::<Result<Vec<_>, _>>()?;
         let condition = match condition {
-            Some(Condition { tag, after }) => {
+            Some(Condition { tag, after, .. }) => {
                 Some(AppendCondition::new(tagged(tag)?).after(Position::new(after)))
             }
             None => None,

@@ -19,7 +19,7 @@ impl Peer for AsyncUmaDbClient {
             typed.tags([event.tag]).data(event.data)
         };
         let events = events.iter().map(convert).collect();
-        let condition = condition.map(|Condition { tag, after }| {
+        let condition = condition.map(|Condition { tag, after, .. }| {
             DcbAppendCondition::new(tagged(tag)).after(Some(after))
         });
         Ok(Box::pin(async move {
