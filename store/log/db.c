@@ -296,7 +296,8 @@ static enum status write_logged(struct db_batch *batch, enum db_durability durab
 {
     char *fault = NULL;
     struct db *db = batch->db;
-    TRY(sync_up_to(db, db->last_base, error));
+    bool is_sync_due = db->logged_writes - db->synced_writes >= DB_MOST_UNSYNCED_WRITES;
+    TRY(sync_up_to(db, is_sync_due ? db->logged_writes : db->last_base, error));
     add_tally(batch);
     /* First, as others may see the write, and ask for its sync, before this returns. */
     db->logged_writes++;

@@ -79,7 +79,7 @@ enum db_durability {
     DB_IN_MEMORY,      /* until a flush, which takes every family up to the same write */
     DB_LOGGED,         /* durable after `db_sync`; not for the log and its indexes */
     DB_LOGGED_AS_BASE, /* the same, and before the next logged write */
-    DB_SYNCED          /* only before `db_resume_tally` */
+    DB_SYNCED          /* for a new store: it has no tally, and takes no turn with other writes */
 };
 
 /* Writes the batch whole or not at all, and empties it. If synced, readers see it only once it is
@@ -94,13 +94,18 @@ bool db_takes_logged_writes(const struct db *db);
 MUST_USE enum status db_sync(struct db *db, struct error *error);
 
 /* Each logged write carries a tally in FAMILY_SYNCS. It adds one to a count, and notes how many
- * writes were synced before it, under its place among those since.
+ * writes were synced before it, under its place (from 0) among those since.
  *
  *   "count"                 ->  | logged writes (8, little-endian) |
  *   place (8, big-endian)   ->  | synced writes (8, big-endian) |
  *
- * This fails unless the closed database has every write that the tally, or `answered`, shows to
- * have been synced. Later ones may be missing, as after a power cut. */
+ * Each place is a key for good, so this many writes bring on a sync. */
+enum {
+    DB_MOST_UNSYNCED_WRITES = 1024
+};
+
+/* Fails unless the closed database has every write that a later tally, or `answered`, shows to have
+ * been synced. Others may be missing, as after a power cut. */
 MUST_USE enum status db_check_tally(const char *path, uint64_t answered, struct error *error);
 
 /* Goes on from the database's count, and notes it at each sync in the borrowed `answered_file`. */

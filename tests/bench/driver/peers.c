@@ -1,5 +1,6 @@
-/* UmaDB and Tephra have tags and no streams. So a stream is a tag, and an expected version is the
- * condition that nothing with that tag lies after the stream's last known position. */
+/* The clients in Rust: UmaDB's, Tephra's, and tonic's stubs for Quipu. The first two have tags and
+ * no streams. So a stream is a tag, and an expected version is the condition that nothing with that
+ * tag lies after the stream's last known position. */
 #include "tests/bench/driver/peers.h"
 
 #include <dlfcn.h>
