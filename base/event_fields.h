@@ -29,6 +29,16 @@ enum {
     TIMESTAMP_NANOS
 };
 
+/* `rest` follows an event of `size` bytes. Neighbours are often of one size, so this asks for the
+ * place where the one after the next may well start. */
+static inline void event_prefetch(struct span rest, size_t size)
+{
+    const size_t line_bytes = 64;
+    if (rest.size > size + 2 * line_bytes)
+        for (size_t line = 0; line < 3; line++)
+            __builtin_prefetch(rest.data + size + line * line_bytes);
+}
+
 static inline struct instant timestamp_read(struct span fields)
 {
     struct instant instant = {0};

@@ -76,6 +76,33 @@ __attribute__((always_inline)) static inline bool wire_read_field(struct span *i
            (field->type == WIRE_FIXED32 && wire_read_fixed(input, 4, &field->bytes));
 }
 
+/* For fields that come in a known order: each needs one look at the next tag and no dispatch. These
+ * change nothing unless the next field is that one, and whole. `number` is below 16. */
+
+__attribute__((always_inline)) static inline bool
+wire_take_bytes(struct span *input, uint32_t number, struct span *bytes)
+{
+    if (input->size == 0 || input->data[0] != (number << 3 | WIRE_BYTES))
+        return false;
+    struct span rest = span_from(*input, 1);
+    if (!wire_read_bytes(&rest, bytes))
+        return false;
+    *input = rest;
+    return true;
+}
+
+__attribute__((always_inline)) static inline bool
+wire_take_integer(struct span *input, uint32_t number, uint64_t *value)
+{
+    if (input->size == 0 || input->data[0] != (number << 3 | WIRE_VARINT))
+        return false;
+    struct span rest = span_from(*input, 1);
+    if (!wire_read_varint(&rest, value))
+        return false;
+    *input = rest;
+    return true;
+}
+
 static inline size_t wire_varint_bytes(uint64_t value)
 {
     return (size_t)(63 - __builtin_clzll(value | 1)) / 7 + 1;

@@ -6,51 +6,38 @@ enum {
     RESPONSE_EVENTS = 1
 };
 
-static void take_field(const struct wire_field *field, struct quipu_event *event)
+/* Takes as many of these as come next. A server sends them in this order. */
+static void take_known(struct span *fields, struct quipu_event *event)
 {
-    switch (field->number) {
-    case EVENT_STREAM:
-        event->stream = field->bytes;
-        break;
-    case EVENT_VERSION:
-        event->version = field->integer;
-        break;
-    case EVENT_POSITION:
-        event->position = field->integer;
-        break;
-    case EVENT_RECORDED_AT:
-        event->recorded_at = timestamp_read(field->bytes);
-        break;
-    case EVENT_TYPE:
-        event->type = field->bytes;
-        break;
-    case EVENT_SCHEMA_VERSION:
-        event->schema_version = (uint32_t)field->integer;
-        break;
-    case EVENT_CONTENT_TYPE:
-        event->content_type = field->bytes;
-        break;
-    case EVENT_ID:
-        event->id = field->bytes;
-        break;
-    case EVENT_DATA:
-        event->data = field->bytes;
-        break;
-    default:
-        break;
-    }
+    struct span time;
+    uint64_t schema_version;
+    wire_take_bytes(fields, EVENT_STREAM, &event->stream);
+    wire_take_integer(fields, EVENT_VERSION, &event->version);
+    wire_take_integer(fields, EVENT_POSITION, &event->position);
+    if (wire_take_bytes(fields, EVENT_RECORDED_AT, &time))
+        event->recorded_at = timestamp_read(time);
+    wire_take_bytes(fields, EVENT_TYPE, &event->type);
+    if (wire_take_integer(fields, EVENT_SCHEMA_VERSION, &schema_version))
+        event->schema_version = (uint32_t)schema_version;
+    wire_take_bytes(fields, EVENT_CONTENT_TYPE, &event->content_type);
+    wire_take_bytes(fields, EVENT_ID, &event->id);
+    wire_take_bytes(fields, EVENT_DATA, &event->data);
 }
 
 __attribute__((flatten)) bool quipu_event_next(struct span *response, struct quipu_event *event)
 {
     struct span rest = *response;
-    struct wire_field field;
-    if (!wire_read_field(&rest, &field) || field.number != RESPONSE_EVENTS)
+    struct span fields;
+    if (!wire_take_bytes(&rest, RESPONSE_EVENTS, &fields))
         return false;
-    *event = (struct quipu_event){.encoded = field.bytes};
-    for (struct span fields = field.bytes; fields.size > 0; take_field(&field, event))
-        if (!wire_read_field(&fields, &field))
+    event_prefetch(rest, fields.size);
+    *event = (struct quipu_event){.encoded = fields};
+    for (struct wire_field other; fields.size > 0;) {
+        size_t left = fields.size;
+        take_known(&fields, event);
+        if (fields.size == left && !wire_read_field(&fields, &other))
             return false;
+    }
     *response = rest;
     return true;
 }

@@ -6,10 +6,6 @@ enum {
     KNOWN_FLAGS = HAS_KEY | HAS_SEALED
 };
 
-enum {
-    CACHE_LINE_BYTES = 64
-};
-
 /* With its tag. */
 static size_t integer_field_bytes(uint64_t value)
 {
@@ -60,43 +56,15 @@ bool entry_skip(struct span *entries, struct entry *entry)
         ((flags & HAS_SEALED) != 0 && !wire_read_bytes(&rest, &entry->sealed)))
         return false;
     entry->bytes = span_between(entries->data, rest.data);
-    /* Neighbours are often of one size, so the entry after the next may well start here. */
-    if (rest.size > entry->bytes.size + 2 * CACHE_LINE_BYTES)
-        for (size_t line = 0; line < 3; line++)
-            __builtin_prefetch(rest.data + entry->bytes.size + line * CACHE_LINE_BYTES);
+    event_prefetch(rest, entry->bytes.size);
     *entries = rest;
     return true;
-}
-
-/* The fields are in a known order, so each needs one look at the next tag and no dispatch. */
-static inline bool take_tag(struct span *fields, enum event_field number, enum wire_type type)
-{
-    if (fields->size == 0 || fields->data[0] != (number << 3 | type))
-        return false;
-    *fields = span_from(*fields, 1);
-    return true;
-}
-
-static bool take_bytes(struct span *fields, enum event_field number, struct span *bytes)
-{
-    /* A field that is cut short stays, so that it does not pass for an absent one. */
-    struct span rest = *fields;
-    *bytes = (struct span){0};
-    if (!take_tag(&rest, number, WIRE_BYTES) || !wire_read_bytes(&rest, bytes))
-        return false;
-    *fields = rest;
-    return true;
-}
-
-static inline bool take_integer(struct span *fields, enum event_field number, uint64_t *value)
-{
-    return take_tag(fields, number, WIRE_VARINT) && wire_read_varint(fields, value);
 }
 
 static inline struct span take_repeated(struct span *fields, enum event_field number)
 {
     const uint8_t *start = fields->data;
-    for (struct span item; take_bytes(fields, number, &item);)
+    for (struct span item; wire_take_bytes(fields, number, &item);)
         continue;
     return span_between(start, fields->data);
 }
@@ -107,26 +75,27 @@ FLATTENED bool entry_read(struct span *entries, struct entry *entry)
         return false;
     struct span fields = entry->event;
     struct span id;
-    if (!take_bytes(&fields, EVENT_STREAM, &entry->stream) ||
-        !take_integer(&fields, EVENT_VERSION, &entry->version) ||
-        !take_integer(&fields, EVENT_POSITION, &entry->position) ||
-        !take_bytes(&fields, EVENT_RECORDED_AT, &entry->recorded_at) ||
-        !take_bytes(&fields, EVENT_TYPE, &entry->type) ||
-        !take_integer(&fields, EVENT_SCHEMA_VERSION, &entry->schema_version) ||
-        !take_bytes(&fields, EVENT_CONTENT_TYPE, &entry->content_type) ||
-        !take_bytes(&fields, EVENT_ID, &id))
+    if (!wire_take_bytes(&fields, EVENT_STREAM, &entry->stream) ||
+        !wire_take_integer(&fields, EVENT_VERSION, &entry->version) ||
+        !wire_take_integer(&fields, EVENT_POSITION, &entry->position) ||
+        !wire_take_bytes(&fields, EVENT_RECORDED_AT, &entry->recorded_at) ||
+        !wire_take_bytes(&fields, EVENT_TYPE, &entry->type) ||
+        !wire_take_integer(&fields, EVENT_SCHEMA_VERSION, &entry->schema_version) ||
+        !wire_take_bytes(&fields, EVENT_CONTENT_TYPE, &entry->content_type) ||
+        !wire_take_bytes(&fields, EVENT_ID, &id))
         return false;
-    take_bytes(&fields, EVENT_OCCURRED_AT, &entry->occurred_at);
+    entry->occurred_at = entry->data = (struct span){0};
+    wire_take_bytes(&fields, EVENT_OCCURRED_AT, &entry->occurred_at);
     entry->tags = take_repeated(&fields, EVENT_TAGS);
     entry->metadata = take_repeated(&fields, EVENT_METADATA);
-    take_bytes(&fields, EVENT_DATA, &entry->data);
+    wire_take_bytes(&fields, EVENT_DATA, &entry->data);
     entry->append_end += entry->position;
     return fields.size == 0;
 }
 
 bool entry_next_tag(struct span *tags, struct span *tag)
 {
-    return take_bytes(tags, EVENT_TAGS, tag);
+    return wire_take_bytes(tags, EVENT_TAGS, tag);
 }
 
 struct instant entry_recorded_at(const struct entry *entry)

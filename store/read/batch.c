@@ -79,7 +79,7 @@ static enum status fill(struct cursor *cursor, struct buffer *response, struct b
             break;
         }
         if (batch->count++ == 0)
-            buffer_reserve(response, FIRST_BYTES);
+            buffer_reserve(response, FIRST_BYTES + (cursor->is_long ? target_bytes : 0));
         TRY(batch_add(view, response, error));
     }
     return STATUS_OK;
