@@ -19,6 +19,14 @@ void buffer_grow(struct buffer *buffer, size_t extra)
     buffer->capacity = capacity;
 }
 
+void buffer_limit_room(struct buffer *buffer, size_t extra)
+{
+    if (buffer->capacity - buffer->size <= extra)
+        return;
+    buffer->capacity = buffer->size + extra;
+    buffer->data = memory_resize(buffer->data, buffer->capacity);
+}
+
 void buffer_free(struct buffer *buffer)
 {
     free(buffer->data);

@@ -14,6 +14,9 @@ struct buffer {
 /* Makes room for `extra` more bytes. */
 void buffer_grow(struct buffer *buffer, size_t extra);
 
+/* Gives back any room beyond `extra` more bytes. */
+void buffer_limit_room(struct buffer *buffer, size_t extra);
+
 /* Leaves the buffer empty and ready. */
 void buffer_free(struct buffer *buffer);
 

@@ -79,7 +79,7 @@ enum db_durability {
     DB_IN_MEMORY,      /* until a flush, which takes every family up to the same write */
     DB_LOGGED,         /* durable after `db_sync`; not for the log and its indexes */
     DB_LOGGED_AS_BASE, /* the same, and before the next logged write */
-    DB_SYNCED          /* for a new store: it has no tally, and takes no turn with other writes */
+    DB_SYNCED /* for a new store: such a write has no tally, and takes no turn with others */
 };
 
 /* Writes the batch whole or not at all, and empties it. If synced, readers see it only once it is
@@ -99,7 +99,7 @@ MUST_USE enum status db_sync(struct db *db, struct error *error);
  *   "count"                 ->  | logged writes (8, little-endian) |
  *   place (8, big-endian)   ->  | synced writes (8, big-endian) |
  *
- * Each place is a key for good, so this many writes bring on a sync. */
+ * Places are never deleted, so a sync is forced after this many writes. */
 enum {
     DB_MOST_UNSYNCED_WRITES = 1024
 };

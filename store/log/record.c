@@ -146,8 +146,8 @@ static bool add_compressed(struct buffer *output, struct span entries)
     buffer_add_byte(output, COMPRESSED);
     wire_add_varint(output, entries.size);
     int room = LZ4_compressBound((int)entries.size);
-    /* As a stream, LZ4 looks for matches of five bytes and not four. There are fewer of those, so
-     * the block is quicker to make and to read, and it is no larger. */
+    /* As a stream, LZ4 looks for matches of five bytes even in a small block, and not of four.
+     * There are fewer of those, so the block is quicker to make and to read, and about as small. */
     LZ4_stream_t stream;
     size_t size = (size_t)LZ4_compress_fast_continue(
         LZ4_initStream(&stream, sizeof stream), (const char *)entries.data,

@@ -46,6 +46,14 @@ enum status batch_add(const struct view *view, struct buffer *response, struct e
     return status;
 }
 
+/* In two steps, as doubling would copy a full response about once more. */
+static void make_room(struct buffer *response, size_t event_bytes, size_t target_bytes)
+{
+    bool is_small = response->size + event_bytes <= FIRST_BYTES;
+    buffer_reserve(response,
+                   less_or_none(FIRST_BYTES + (is_small ? 0 : target_bytes), response->size));
+}
+
 static enum status fill(struct cursor *cursor, struct buffer *response, struct batch *batch,
                         struct error *error)
 {
@@ -78,8 +86,8 @@ static enum status fill(struct cursor *cursor, struct buffer *response, struct b
             cursor_move(cursor, last.place);
             break;
         }
-        if (batch->count++ == 0)
-            buffer_reserve(response, FIRST_BYTES + (cursor->is_long ? target_bytes : 0));
+        batch->count++;
+        make_room(response, view->event.size, target_bytes);
         TRY(batch_add(view, response, error));
     }
     return STATUS_OK;
@@ -91,5 +99,7 @@ enum status batch_fill(struct cursor *cursor, struct buffer *response, struct ba
     *batch = (struct batch){0};
     enum status status = fill(cursor, response, batch, error);
     cursor_rest(cursor);
+    /* The budget counts only what it holds. */
+    buffer_limit_room(response, larger(response->size, FIRST_BYTES));
     return status;
 }

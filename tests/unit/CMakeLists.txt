@@ -8,5 +8,6 @@ foreach(source ${sources})
   target_link_libraries(${name} PRIVATE quipu_store PkgConfig::cmocka)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+target_link_libraries(test_events PRIVATE quipu_client)
 
 add_subdirectory(../e2e/tools tools)
