@@ -76,13 +76,19 @@ __attribute__((always_inline)) static inline bool wire_read_field(struct span *i
            (field->type == WIRE_FIXED32 && wire_read_fixed(input, 4, &field->bytes));
 }
 
+/* `number` is below 16, so that its tag is one byte. */
+static inline bool wire_starts_with_tag(struct span input, uint32_t number, enum wire_type type)
+{
+    return input.size > 0 && input.data[0] == (number << 3 | type);
+}
+
 /* For fields that come in a known order: each needs one look at the next tag and no dispatch. These
- * change nothing unless the next field is that one, and whole. `number` is below 16. */
+ * change nothing unless the next field is that one, and whole. */
 
 __attribute__((always_inline)) static inline bool
 wire_take_bytes(struct span *input, uint32_t number, struct span *bytes)
 {
-    if (input->size == 0 || input->data[0] != (number << 3 | WIRE_BYTES))
+    if (!wire_starts_with_tag(*input, number, WIRE_BYTES))
         return false;
     struct span rest = span_from(*input, 1);
     if (!wire_read_bytes(&rest, bytes))
@@ -94,7 +100,7 @@ wire_take_bytes(struct span *input, uint32_t number, struct span *bytes)
 __attribute__((always_inline)) static inline bool
 wire_take_integer(struct span *input, uint32_t number, uint64_t *value)
 {
-    if (input->size == 0 || input->data[0] != (number << 3 | WIRE_VARINT))
+    if (!wire_starts_with_tag(*input, number, WIRE_VARINT))
         return false;
     struct span rest = span_from(*input, 1);
     if (!wire_read_varint(&rest, value))

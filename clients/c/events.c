@@ -24,7 +24,7 @@ static void take_known(struct span *fields, struct quipu_event *event)
     wire_take_bytes(fields, EVENT_DATA, &event->data);
 }
 
-__attribute__((flatten)) bool quipu_event_next(struct span *response, struct quipu_event *event)
+FLATTENED bool quipu_event_next(struct span *response, struct quipu_event *event)
 {
     struct span rest = *response;
     struct span fields;

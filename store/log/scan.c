@@ -216,7 +216,7 @@ static void gather(struct scan *scan, struct posting posting)
 }
 
 /* Deals with one record that the indexes name: loads it, or finds that it holds no match. */
-FLATTENED static enum status load_from_index(struct scan *scan, struct error *error)
+static enum status load_from_index(struct scan *scan, struct error *error)
 {
     uint64_t rank = NO_RANK;
     if (scan->last_record == 0 || scan->window.after < scan->last_record)
