@@ -1,7 +1,5 @@
 #include "base/message.h"
 
-#include "base/wire.h"
-
 struct capped_arena {
     struct arena *arena;
     size_t max_bytes;
@@ -40,13 +38,6 @@ void message_pack(const void *message, struct buffer *output)
 {
     size_t size = protobuf_c_message_get_packed_size(message);
     protobuf_c_message_pack(message, buffer_extend(output, size));
-}
-
-void message_pack_field(uint32_t number, const void *message, struct buffer *output)
-{
-    wire_add_tag(output, number, WIRE_BYTES);
-    wire_add_varint(output, protobuf_c_message_get_packed_size(message));
-    message_pack(message, output);
 }
 
 struct span message_encode(const void *message, struct arena *arena)

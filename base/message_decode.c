@@ -1,7 +1,8 @@
 /* Decodes a message from outside into protobuf-c's structs. Its own decoder lets too much through,
  * so every field has to be looked at here anyway, and storing it too takes half the time of a
- * second pass. No message of ours is recursive, or has a number that is not a plain varint. */
+ * second pass. No message of ours is recursive. */
 #include "base/message.h"
+#include "base/message_layout.h"
 #include "base/text.h"
 #include "base/wire.h"
 
@@ -10,33 +11,15 @@ enum {
     DECODED_MAX_BYTES = 64 * 1024 * 1024
 };
 
-typedef ProtobufCFieldDescriptor declaration;
-
 static enum status decode_into(const ProtobufCMessageDescriptor *descriptor, struct span bytes,
                                uint8_t *message, struct arena *arena, struct error *error);
-
-static size_t value_bytes(const declaration *declared)
-{
-    switch (declared->type) {
-    case PROTOBUF_C_TYPE_BYTES:
-        return sizeof(ProtobufCBinaryData);
-    case PROTOBUF_C_TYPE_STRING:
-    case PROTOBUF_C_TYPE_MESSAGE:
-        return sizeof(void *);
-    case PROTOBUF_C_TYPE_INT64:
-    case PROTOBUF_C_TYPE_UINT64:
-        return sizeof(uint64_t);
-    default:
-        return sizeof(uint32_t);
-    }
-}
 
 /* A list has room for the next power of two. */
 static void *extend_list(const declaration *declared, uint8_t *message, struct arena *arena)
 {
     uint8_t **items = (uint8_t **)(message + declared->offset);
     size_t count = (*(size_t *)(message + declared->quantifier_offset))++;
-    size_t size = value_bytes(declared);
+    size_t size = declared_value_bytes(declared);
     if ((count & (count - 1)) == 0) {
         uint8_t *longer = arena_allocate(arena, larger(2 * count, 1) * size);
         *items = count > 0 ? memcpy(longer, *items, count * size) : longer;
@@ -67,7 +50,7 @@ static enum status store_number(const declaration *declared, uint64_t number, vo
     if (declared->type == PROTOBUF_C_TYPE_ENUM &&
         !protobuf_c_enum_descriptor_get_value(declared->descriptor, (int)number))
         return error_set(error, STATUS_INVALID, "is not one of the enum's values");
-    if (value_bytes(declared) == sizeof(uint64_t))
+    if (declared_value_bytes(declared) == sizeof(uint64_t))
         *(uint64_t *)place = number;
     else
         *(uint32_t *)place =
@@ -125,9 +108,7 @@ static enum status store_packed(const declaration *declared, struct span numbers
 static enum status store_field(const declaration *declared, const struct wire_field *field,
                                uint8_t *message, struct arena *arena, struct error *error)
 {
-    bool has_length = declared->type == PROTOBUF_C_TYPE_STRING ||
-                      declared->type == PROTOBUF_C_TYPE_BYTES ||
-                      declared->type == PROTOBUF_C_TYPE_MESSAGE;
+    bool has_length = !declared_is_number(declared);
     if (!has_length && field->type == WIRE_BYTES && declared->label == PROTOBUF_C_LABEL_REPEATED)
         return store_packed(declared, field->bytes, message, arena, error);
     void *place = place_for(declared, message, arena);

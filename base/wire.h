@@ -15,7 +15,8 @@ enum wire_type {
     WIRE_FIXED32 = 5
 };
 enum {
-    WIRE_VARINT_MAX_BYTES = 10
+    WIRE_VARINT_MAX_BYTES = 10,
+    WIRE_HEAD_MAX_BYTES = 5 + WIRE_VARINT_MAX_BYTES
 };
 
 struct wire_field {
@@ -114,14 +115,35 @@ static inline size_t wire_varint_bytes(uint64_t value)
     return (size_t)(63 - __builtin_clzll(value | 1)) / 7 + 1;
 }
 
-static inline void wire_add_varint(struct buffer *output, uint64_t value)
+/* For room that is reserved already. These give the place after what they put. */
+
+static inline uint8_t *wire_put_varint(uint8_t *at, uint64_t value)
 {
-    uint8_t *start = buffer_reserve(output, WIRE_VARINT_MAX_BYTES);
-    uint8_t *at = start;
     for (; value >= 0x80; value >>= 7)
         *at++ = (uint8_t)(value | 0x80);
     *at++ = (uint8_t)value;
-    output->size += (size_t)(at - start);
+    return at;
+}
+
+static inline uint8_t *wire_put_fixed(uint8_t *at, struct span bytes)
+{
+    if (bytes.size > 0)
+        memcpy(at, bytes.data, bytes.size);
+    return at + bytes.size;
+}
+
+/* A field's tag, and then its number or its length. */
+static inline uint8_t *wire_put_head(uint8_t *at, uint32_t number, enum wire_type type,
+                                     uint64_t value)
+{
+    return wire_put_varint(wire_put_varint(at, (uint64_t)number << 3 | type), value);
+}
+
+static inline void wire_add_varint(struct buffer *output, uint64_t value)
+{
+    uint8_t *start = buffer_reserve(output, WIRE_VARINT_MAX_BYTES);
+    uint8_t *end = wire_put_varint(start, value);
+    output->size += (size_t)(end - start);
 }
 
 static inline void wire_add_bytes(struct buffer *output, struct span bytes)
@@ -137,14 +159,16 @@ static inline void wire_add_tag(struct buffer *output, uint32_t number, enum wir
 
 static inline void wire_add_integer_field(struct buffer *output, uint32_t number, uint64_t value)
 {
-    wire_add_tag(output, number, WIRE_VARINT);
-    wire_add_varint(output, value);
+    uint8_t *start = buffer_reserve(output, WIRE_HEAD_MAX_BYTES);
+    uint8_t *end = wire_put_head(start, number, WIRE_VARINT, value);
+    output->size += (size_t)(end - start);
 }
 
 static inline void wire_add_bytes_field(struct buffer *output, uint32_t number, struct span bytes)
 {
-    wire_add_tag(output, number, WIRE_BYTES);
-    wire_add_bytes(output, bytes);
+    uint8_t *start = buffer_reserve(output, WIRE_HEAD_MAX_BYTES + bytes.size);
+    uint8_t *end = wire_put_fixed(wire_put_head(start, number, WIRE_BYTES, bytes.size), bytes);
+    output->size += (size_t)(end - start);
 }
 
 static inline void big_endian_put(uint8_t *bytes, uint64_t value)

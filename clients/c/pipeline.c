@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/wire.h"
+#include "base/message.h"
 #include "clients/c/internal.h"
 
 enum {
@@ -18,7 +18,7 @@ enum {
 };
 
 struct batch {
-    struct buffer request; /* encoded as it fills, since that is where each append is measured */
+    struct buffer request;
     struct buffer tags;
     size_t streams;
     bool lacks_a_key;
@@ -33,6 +33,8 @@ struct quipu_pipeline {
     struct batch *filling; /* or NULL */
     struct batch *oldest;  /* of those that are sent */
     struct batch **end;
+    struct buffer encoded; /* the append that is being added */
+    size_t likely_bytes;   /* room for the next batch, as growing would copy it */
     struct arena arena;
     struct error failure;
 };
@@ -58,6 +60,7 @@ static void send_filling(struct quipu_pipeline *pipeline)
     batch->call =
         quipu_unary_start_encoded(pipeline->client, quipu_batch_method(!batch->lacks_a_key),
                                   grpc_slice_new(batch->request.data, batch->request.size, free));
+    pipeline->likely_bytes = smaller(2 * batch->request.size, BATCH_BYTES);
     pipeline->filling = NULL;
     *pipeline->end = batch;
     pipeline->end = &batch->newer;
@@ -66,19 +69,21 @@ static void send_filling(struct quipu_pipeline *pipeline)
 void quipu_pipeline_add(struct quipu_pipeline *pipeline, const Quipu__V1__AppendRequest *request,
                         void *tag)
 {
-    size_t bytes = quipu__v1__append_request__get_packed_size(request);
+    buffer_clear(&pipeline->encoded);
+    message_pack_field(APPENDS_FIELD, request, &pipeline->encoded);
+    size_t bytes = pipeline->encoded.size;
     const struct batch *last = pipeline->filling;
     if (last != NULL &&
         (append_count(last) == BATCH_APPENDS || last->request.size + bytes > BATCH_BYTES ||
          last->streams + request->n_streams > BATCH_STREAMS))
         send_filling(pipeline);
-    if (pipeline->filling == NULL)
+    if (pipeline->filling == NULL) {
         pipeline->filling = memory_new(1, sizeof *pipeline->filling);
+        buffer_reserve(&pipeline->filling->request, pipeline->likely_bytes);
+    }
 
     struct batch *batch = pipeline->filling;
-    wire_add_tag(&batch->request, APPENDS_FIELD, WIRE_BYTES);
-    wire_add_varint(&batch->request, bytes);
-    quipu__v1__append_request__pack(request, buffer_extend(&batch->request, bytes));
+    buffer_add(&batch->request, buffer_span(&pipeline->encoded));
     *BUFFER_PUSH(&batch->tags, void *) = tag;
     batch->streams += request->n_streams;
     batch->lacks_a_key |= !quipu_has_key(request);
@@ -136,6 +141,7 @@ void quipu_pipeline_close(struct quipu_pipeline *pipeline)
 {
     for (struct quipu_outcome outcome; quipu_pipeline_next(pipeline, &outcome);)
         continue;
+    buffer_free(&pipeline->encoded);
     arena_free(&pipeline->arena);
     free(pipeline);
 }

@@ -23,20 +23,23 @@ FLATTENED void entry_write(struct buffer *output, const struct entry_parts *part
                          time_bytes + parts->body.size + integer_field_bytes(parts->data.size) +
                          parts->data.size;
 
-    buffer_add_byte(output, (parts->key.size > 0 ? HAS_KEY : 0) |
-                                (parts->sealed.size > 0 ? HAS_SEALED : 0));
-    wire_add_varint(output, parts->append_end - parts->position);
-    wire_add_varint(output, parts->origin);
-    wire_add_varint(output, event_bytes);
-    wire_add_bytes_field(output, EVENT_STREAM, parts->stream);
-    wire_add_integer_field(output, EVENT_VERSION, parts->version);
-    wire_add_integer_field(output, EVENT_POSITION, parts->position);
-    wire_add_tag(output, EVENT_RECORDED_AT, WIRE_BYTES);
-    wire_add_varint(output, time_bytes);
-    wire_add_integer_field(output, TIMESTAMP_SECONDS, seconds);
-    wire_add_integer_field(output, TIMESTAMP_NANOS, nanos);
-    buffer_add(output, parts->body);
-    wire_add_bytes_field(output, EVENT_DATA, parts->data);
+    uint8_t *start = buffer_reserve(output, 1 + 3 * WIRE_VARINT_MAX_BYTES + event_bytes);
+    uint8_t *at = start;
+    *at++ = (parts->key.size > 0 ? HAS_KEY : 0) | (parts->sealed.size > 0 ? HAS_SEALED : 0);
+    at = wire_put_varint(at, parts->append_end - parts->position);
+    at = wire_put_varint(at, parts->origin);
+    at = wire_put_varint(at, event_bytes);
+    at = wire_put_head(at, EVENT_STREAM, WIRE_BYTES, parts->stream.size);
+    at = wire_put_fixed(at, parts->stream);
+    at = wire_put_head(at, EVENT_VERSION, WIRE_VARINT, parts->version);
+    at = wire_put_head(at, EVENT_POSITION, WIRE_VARINT, parts->position);
+    at = wire_put_head(at, EVENT_RECORDED_AT, WIRE_BYTES, time_bytes);
+    at = wire_put_head(at, TIMESTAMP_SECONDS, WIRE_VARINT, seconds);
+    at = wire_put_head(at, TIMESTAMP_NANOS, WIRE_VARINT, nanos);
+    at = wire_put_fixed(at, parts->body);
+    at = wire_put_head(at, EVENT_DATA, WIRE_BYTES, parts->data.size);
+    at = wire_put_fixed(at, parts->data);
+    output->size += (size_t)(at - start);
     if (parts->key.size > 0)
         wire_add_bytes(output, parts->key);
     if (parts->sealed.size > 0)

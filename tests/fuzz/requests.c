@@ -311,6 +311,16 @@ static const struct method {
     {TYPE(release_parked_request), try_release_parked, true},
 };
 
+static void check_packs_as_field(const void *request, struct span encoded)
+{
+    struct buffer packed = {0};
+    message_pack_field(1, request, &packed);
+    struct span rest = buffer_span(&packed);
+    struct span contents;
+    CHECK(wire_take_bytes(&rest, 1, &contents) && rest.size == 0 && span_equals(contents, encoded));
+    buffer_free(&packed);
+}
+
 void fuzz(struct span input, struct arena *arena)
 {
     store = fixture_store();
@@ -327,6 +337,7 @@ void fuzz(struct span input, struct arena *arena)
         CHECK(unpacked != NULL && span_equals(message_encode(unpacked, arena), encoded));
         CHECK_OK(message_decode(method->type, encoded, arena, &request, &error));
         CHECK(span_equals(message_encode(request, arena), encoded));
+        check_packs_as_field(request, encoded);
         method->try(request, arena);
     }
     CHECK(log_head(store->log).position == head);
