@@ -21,9 +21,9 @@
 
 /* For jemalloc, which stands in for glibc's allocator: those heaps fragment, and creep upwards. A
  * thread of its own hands freed memory back to the kernel. Each arena keeps some, so there are few.
- */
+ * Huge pages, which many systems give unasked, would take a tenth more memory. */
 const char *malloc_conf =
-    "background_thread:true,max_background_threads:1,dirty_decay_ms:2000,narenas:2";
+    "background_thread:true,max_background_threads:1,dirty_decay_ms:2000,narenas:2,thp:never";
 
 /* Before any thread starts, so that all inherit the mask and only `sigwait` sees the signals. */
 static sigset_t prepare_to_serve(void)

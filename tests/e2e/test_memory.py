@@ -1,8 +1,10 @@
 """--memory. These use the plain build, as the sanitizers have an allocator of their own."""
 
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import grpc
 import pytest
@@ -12,6 +14,7 @@ from harness.store import MIB, Refused, Store, blob, event, noise, part, refused
 from harness.web import metrics
 
 KIB = 1024
+HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
 
 
 def small_windows(store):
@@ -53,6 +56,18 @@ def test_the_usual_spellings_of_a_size_are_taken(start_server, text, mib):
 @pytest.mark.parametrize("text", ["512", "255MiB", "1.5GiB", "-1G", "lots", "G", "99999999999T"])
 def test_a_size_that_is_too_small_or_no_size_is_refused(tmp_path, text):
     assert "--memory" in failed_start("--data", tmp_path / "data", "--memory", text, status=2)
+
+
+@pytest.mark.skipif(not HUGE_PAGES.exists(), reason="the kernel has no huge pages")
+def test_the_heap_takes_no_huge_pages(start_server):
+    server = start_server(build=PLAIN_BUILD)
+    fill_the_caches(Store(server), 16)
+    mappings = Path(f"/proc/{server.process.pid}/smaps").read_text()
+    if "jemalloc" not in mappings or "[never]" in HUGE_PAGES.read_text():
+        pytest.skip("there is nothing to turn off")
+    sizes = re.findall(r"^Anonymous: +(\d+) kB$.*?^VmFlags:(.*?)$", mappings, re.M | re.S)
+    exposed = sum(int(kib) * KIB for kib, flags in sizes if "nh" not in flags.split())
+    assert exposed < server.memory_bytes() / 4
 
 
 def test_stalled_readers_hold_back_large_reads_only_and_only_while_they_stay(start_server):
