@@ -21,10 +21,11 @@ static size_t open_field(uint32_t number, struct buffer *output)
 static void close_field(size_t start, struct buffer *output)
 {
     size_t size = output->size - start;
-    buffer_reserve(output, WIRE_VARINT_MAX_BYTES);
+    size_t length_bytes = wire_varint_bytes(size);
+    buffer_reserve(output, less_or_none(length_bytes, LIKELY_LENGTH_BYTES));
     uint8_t *length = output->data + start - LIKELY_LENGTH_BYTES;
-    if (wire_varint_bytes(size) != LIKELY_LENGTH_BYTES)
-        memmove(length + wire_varint_bytes(size), output->data + start, size);
+    if (length_bytes != LIKELY_LENGTH_BYTES)
+        memmove(length + length_bytes, output->data + start, size);
     output->size = (size_t)(wire_put_varint(length, size) - output->data) + size;
 }
 
@@ -41,15 +42,17 @@ static uint64_t number_at(const declaration *declared, const void *place)
 static bool is_set(const declaration *declared, const uint8_t *message)
 {
     const void *place = message + declared->offset;
-    if (declared->flags & PROTOBUF_C_FIELD_FLAG_ONEOF)
-        return *(const uint32_t *)(message + declared->quantifier_offset) == declared->id;
-    if (declared->type == PROTOBUF_C_TYPE_STRING)
-        return *(char *const *)place != NULL && **(char *const *)place != '\0';
+    bool is_choice = declared->flags & PROTOBUF_C_FIELD_FLAG_ONEOF;
+    if (is_choice && *(const uint32_t *)(message + declared->quantifier_offset) != declared->id)
+        return false;
     if (declared->type == PROTOBUF_C_TYPE_MESSAGE)
         return *(void *const *)place != NULL;
     if (declared->type == PROTOBUF_C_TYPE_BYTES)
-        return ((const ProtobufCBinaryData *)place)->len > 0;
-    return number_at(declared, place) != 0;
+        return is_choice || ((const ProtobufCBinaryData *)place)->len > 0;
+    if (declared->type != PROTOBUF_C_TYPE_STRING)
+        return is_choice || number_at(declared, place) != 0;
+    const char *text = *(char *const *)place;
+    return text != NULL && (is_choice || text[0] != '\0');
 }
 
 static void add_value(const declaration *declared, const void *place, struct buffer *output)

@@ -16,7 +16,7 @@ enum wire_type {
 };
 enum {
     WIRE_VARINT_MAX_BYTES = 10,
-    WIRE_HEAD_MAX_BYTES = 5 + WIRE_VARINT_MAX_BYTES
+    WIRE_HEAD_MAX_BYTES = 5 + WIRE_VARINT_MAX_BYTES /* the longest tag, and a value or length */
 };
 
 struct wire_field {
@@ -132,7 +132,7 @@ static inline uint8_t *wire_put_fixed(uint8_t *at, struct span bytes)
     return at + bytes.size;
 }
 
-/* A field's tag, and then its number or its length. */
+/* A field's tag, and then its value or its length. */
 static inline uint8_t *wire_put_head(uint8_t *at, uint32_t number, enum wire_type type,
                                      uint64_t value)
 {

@@ -34,7 +34,7 @@ struct quipu_pipeline {
     struct batch *oldest;  /* of those that are sent */
     struct batch **end;
     struct buffer encoded; /* the append that is being added */
-    size_t likely_bytes;   /* room for the next batch, as growing would copy it */
+    size_t room_bytes;     /* for a new batch, as growing would copy it */
     struct arena arena;
     struct error failure;
 };
@@ -60,7 +60,7 @@ static void send_filling(struct quipu_pipeline *pipeline)
     batch->call =
         quipu_unary_start_encoded(pipeline->client, quipu_batch_method(!batch->lacks_a_key),
                                   grpc_slice_new(batch->request.data, batch->request.size, free));
-    pipeline->likely_bytes = smaller(2 * batch->request.size, BATCH_BYTES);
+    pipeline->room_bytes = smaller(2 * batch->request.size, BATCH_BYTES);
     pipeline->filling = NULL;
     *pipeline->end = batch;
     pipeline->end = &batch->newer;
@@ -69,7 +69,6 @@ static void send_filling(struct quipu_pipeline *pipeline)
 void quipu_pipeline_add(struct quipu_pipeline *pipeline, const Quipu__V1__AppendRequest *request,
                         void *tag)
 {
-    buffer_clear(&pipeline->encoded);
     message_pack_field(APPENDS_FIELD, request, &pipeline->encoded);
     size_t bytes = pipeline->encoded.size;
     const struct batch *last = pipeline->filling;
@@ -79,11 +78,12 @@ void quipu_pipeline_add(struct quipu_pipeline *pipeline, const Quipu__V1__Append
         send_filling(pipeline);
     if (pipeline->filling == NULL) {
         pipeline->filling = memory_new(1, sizeof *pipeline->filling);
-        buffer_reserve(&pipeline->filling->request, pipeline->likely_bytes);
+        buffer_reserve(&pipeline->filling->request, larger(pipeline->room_bytes, bytes));
     }
 
     struct batch *batch = pipeline->filling;
     buffer_add(&batch->request, buffer_span(&pipeline->encoded));
+    buffer_clear(&pipeline->encoded);
     *BUFFER_PUSH(&batch->tags, void *) = tag;
     batch->streams += request->n_streams;
     batch->lacks_a_key |= !quipu_has_key(request);

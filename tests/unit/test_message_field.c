@@ -1,5 +1,6 @@
 #include "base/message.h"
 #include "base/wire.h"
+#include "quipu/v1/event_store.pb-c.h"
 #include "quipu/v1/failure.pb-c.h"
 #include "quipu/v1/groups.pb-c.h"
 #include "tests/unit/unit.h"
@@ -73,6 +74,13 @@ TEST(a_zero_that_was_chosen_is_sent)
     assert_repacks(&quipu__v1__append_request__descriptor, BYTES("\x12\x00"));
 }
 
+TEST(a_chosen_message_that_is_missing_is_not_sent)
+{
+    Quipu__V1__AppendResult result = QUIPU__V1__APPEND_RESULT__INIT;
+    result.outcome_case = QUIPU__V1__APPEND_RESULT__OUTCOME_FAILURE;
+    assert_packs_as_protobuf_c(&result);
+}
+
 TEST(fields_of_a_newer_contract_are_passed_on)
 {
     assert_repacks(&quipu__v1__append_request__descriptor, BYTES("\x1a\x01k\x78\x05\x72\x02hi"));
@@ -93,6 +101,7 @@ int main(void)
         cmocka_unit_test(inner_messages_of_every_length_are_framed),
         cmocka_unit_test(numbers_keep_their_sign_and_width),
         cmocka_unit_test(a_zero_that_was_chosen_is_sent),
+        cmocka_unit_test(a_chosen_message_that_is_missing_is_not_sent),
         cmocka_unit_test(fields_of_a_newer_contract_are_passed_on),
         cmocka_unit_test(an_empty_text_is_sent_only_in_a_list),
     };
