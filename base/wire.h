@@ -77,10 +77,15 @@ __attribute__((always_inline)) static inline bool wire_read_field(struct span *i
            (field->type == WIRE_FIXED32 && wire_read_fixed(input, 4, &field->bytes));
 }
 
+static inline uint64_t wire_tag(uint32_t number, enum wire_type type)
+{
+    return (uint64_t)number << 3 | type;
+}
+
 /* `number` is below 16, so that its tag is one byte. */
 static inline bool wire_starts_with_tag(struct span input, uint32_t number, enum wire_type type)
 {
-    return input.size > 0 && input.data[0] == (number << 3 | type);
+    return input.size > 0 && input.data[0] == wire_tag(number, type);
 }
 
 /* For fields that come in a known order: each needs one look at the next tag and no dispatch. These
@@ -136,7 +141,7 @@ static inline uint8_t *wire_put_fixed(uint8_t *at, struct span bytes)
 static inline uint8_t *wire_put_head(uint8_t *at, uint32_t number, enum wire_type type,
                                      uint64_t value)
 {
-    return wire_put_varint(wire_put_varint(at, (uint64_t)number << 3 | type), value);
+    return wire_put_varint(wire_put_varint(at, wire_tag(number, type)), value);
 }
 
 static inline void wire_add_varint(struct buffer *output, uint64_t value)
@@ -154,7 +159,7 @@ static inline void wire_add_bytes(struct buffer *output, struct span bytes)
 
 static inline void wire_add_tag(struct buffer *output, uint32_t number, enum wire_type type)
 {
-    wire_add_varint(output, (uint64_t)number << 3 | type);
+    wire_add_varint(output, wire_tag(number, type));
 }
 
 static inline void wire_add_integer_field(struct buffer *output, uint32_t number, uint64_t value)
