@@ -42,11 +42,15 @@ static inline void event_prefetch(struct span rest, size_t size)
 static inline struct instant timestamp_read(struct span fields)
 {
     struct instant instant = {0};
-    for (struct wire_field field; wire_read_field(&fields, &field);) {
-        if (field.number == TIMESTAMP_SECONDS)
-            instant.seconds = (int64_t)field.integer;
-        else if (field.number == TIMESTAMP_NANOS)
-            instant.nanos = (int32_t)field.integer;
+    for (struct wire_field other; fields.size > 0;) {
+        size_t left = fields.size;
+        uint64_t number;
+        if (wire_take_integer(&fields, TIMESTAMP_SECONDS, &number))
+            instant.seconds = (int64_t)number;
+        if (wire_take_integer(&fields, TIMESTAMP_NANOS, &number))
+            instant.nanos = (int32_t)number;
+        if (fields.size == left && !wire_read_field(&fields, &other))
+            break;
     }
     return instant;
 }

@@ -29,13 +29,11 @@ struct wire_field {
 __attribute__((always_inline)) static inline bool wire_read_varint(struct span *input,
                                                                    uint64_t *value)
 {
-    if (input->size > 0 && input->data[0] < 0x80) {
-        *value = input->data[0];
-        *input = span_from(*input, 1);
-        return true;
-    }
     uint64_t sum = 0;
-    for (size_t i = 0; i < input->size && i < WIRE_VARINT_MAX_BYTES; i++) {
+#pragma GCC unroll 10
+    for (size_t i = 0; i < WIRE_VARINT_MAX_BYTES; i++) {
+        if (i == input->size)
+            break;
         sum |= (uint64_t)(input->data[i] & 0x7f) << (7 * i);
         if (input->data[i] < (i < WIRE_VARINT_MAX_BYTES - 1 ? 0x80 : 2)) {
             *value = sum;

@@ -31,13 +31,15 @@ FLATTENED bool quipu_event_next(struct span *response, struct quipu_event *event
     if (!wire_take_bytes(&rest, RESPONSE_EVENTS, &fields))
         return false;
     event_prefetch(rest, fields.size);
-    *event = (struct quipu_event){.encoded = fields};
+    /* Not in place, where clearing it would take as long as filling it does. */
+    struct quipu_event next = {.encoded = fields};
     for (struct wire_field other; fields.size > 0;) {
         size_t left = fields.size;
-        take_known(&fields, event);
+        take_known(&fields, &next);
         if (fields.size == left && !wire_read_field(&fields, &other))
             return false;
     }
+    *event = next;
     *response = rest;
     return true;
 }
