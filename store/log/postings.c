@@ -63,15 +63,22 @@ static enum status find_origin(struct postings *postings, struct term stream, ui
     return STATUS_OK;
 }
 
-/* True if the iterator is on the same term as `key`, and short of it. */
-static bool is_short_of(const struct postings *postings, struct span key)
+static bool is_on_term(const struct db_iterator *at, struct term term)
 {
-    const struct db_iterator *at = &postings->iterator;
-    if (!at->valid || at->key.size != key.size ||
-        memcmp(at->key.data, key.data, sizeof(struct term)) != 0)
-        return false;
-    int order = memcmp(at->key.data, key.data, key.size);
-    return postings->direction == DB_FORWARDS ? order < 0 : order > 0;
+    return at->valid && span_starts_with(at->key, span_of(&term, sizeof term));
+}
+
+/* 0 unless the iterator is on one of the term's postings. */
+static uint64_t record_at(const struct db_iterator *at, struct term term)
+{
+    return is_on_term(at, term) && at->key.size == POSTING_KEY_BYTES
+               ? big_endian_get(at->key.data + sizeof term)
+               : 0;
+}
+
+static bool is_short_of(uint64_t reached, uint64_t record, enum db_direction direction)
+{
+    return reached > 0 && (direction == DB_FORWARDS ? reached < record : reached > record);
 }
 
 /* These two leave the key's whole value in `posting->copied`. */
@@ -81,26 +88,28 @@ static enum status seek_stored(struct postings *postings, struct term term, uint
                                struct error *error)
 {
     struct db_iterator *at = &postings->iterator;
-    uint8_t key_bytes[POSTING_KEY_BYTES];
-    struct span key = posting_key(key_bytes, term, record);
     bool has_copies = postings->kind == TERM_STREAM || postings->kind == TERM_TAG;
     db_iterator_open(at, postings->indexes.db, has_copies ? FAMILY_STREAMS : FAMILY_TERMS,
                      postings->is_one_off ? DB_WITHIN_TERM_ONCE : DB_WITHIN_TERM);
 
     /* A reader mostly wants the very next posting, and a step costs a tenth of a seek. */
-    bool stepped = direction == postings->direction && is_short_of(postings, key);
-    if (stepped)
+    uint64_t reached = record_at(at, term);
+    bool steps = direction == postings->direction && is_short_of(reached, record, direction);
+    if (steps) {
         TRY(db_step(at, direction, error));
-    bool is_there = at->valid && span_equals(at->key, key);
-    if (!is_there && (!stepped || is_short_of(postings, key)))
-        TRY(db_seek(at, key, direction, error));
+        reached = record_at(at, term);
+    }
+    bool is_there = reached > 0 && reached == record;
+    if (!is_there && (!steps || is_short_of(reached, record, direction))) {
+        uint8_t key[POSTING_KEY_BYTES];
+        TRY(db_seek(at, posting_key(key, term, record), direction, error));
+        reached = record_at(at, term);
+    }
     postings->direction = direction;
 
-    if (!at->valid || !span_starts_with(at->key, span_of(&term, sizeof term)))
-        return STATUS_OK;
-    if (at->key.size != POSTING_KEY_BYTES)
-        return index_damaged(error);
-    posting->record = big_endian_get(at->key.data + sizeof term);
+    if (reached == 0)
+        return is_on_term(at, term) ? index_damaged(error) : STATUS_OK;
+    posting->record = reached;
     posting->copied = at->value;
     return STATUS_OK;
 }
@@ -131,8 +140,9 @@ static enum status seek_either(struct postings *postings, struct term term, uint
     }
 }
 
-enum status postings_seek(struct postings *postings, struct term term, uint64_t record,
-                          enum db_direction direction, struct posting *posting, struct error *error)
+FLATTENED enum status postings_seek(struct postings *postings, struct term term, uint64_t record,
+                                    enum db_direction direction, struct posting *posting,
+                                    struct error *error)
 {
     *posting = (struct posting){0};
     if (postings->kind == TERM_STREAM) {
