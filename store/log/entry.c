@@ -72,15 +72,31 @@ static inline struct span take_repeated(struct span *fields, enum event_field nu
     return span_between(start, fields->data);
 }
 
-FLATTENED bool entry_read(struct span *entries, struct entry *entry)
+/* Leaves `*fields` with those after the position. */
+static bool read_start(struct span *entries, struct entry *entry, struct span *fields)
 {
     if (!entry_skip(entries, entry))
         return false;
-    struct span fields = entry->event;
+    *fields = entry->event;
+    if (!wire_take_bytes(fields, EVENT_STREAM, &entry->stream) ||
+        !wire_take_integer(fields, EVENT_VERSION, &entry->version) ||
+        !wire_take_integer(fields, EVENT_POSITION, &entry->position))
+        return false;
+    entry->append_end += entry->position;
+    return true;
+}
+
+FLATTENED bool entry_skim(struct span *entries, struct entry *entry)
+{
+    struct span fields;
+    return read_start(entries, entry, &fields);
+}
+
+FLATTENED bool entry_read(struct span *entries, struct entry *entry)
+{
+    struct span fields;
     struct span id;
-    if (!wire_take_bytes(&fields, EVENT_STREAM, &entry->stream) ||
-        !wire_take_integer(&fields, EVENT_VERSION, &entry->version) ||
-        !wire_take_integer(&fields, EVENT_POSITION, &entry->position) ||
+    if (!read_start(entries, entry, &fields) ||
         !wire_take_bytes(&fields, EVENT_RECORDED_AT, &entry->recorded_at) ||
         !wire_take_bytes(&fields, EVENT_TYPE, &entry->type) ||
         !wire_take_integer(&fields, EVENT_SCHEMA_VERSION, &entry->schema_version) ||
@@ -92,7 +108,6 @@ FLATTENED bool entry_read(struct span *entries, struct entry *entry)
     entry->tags = take_repeated(&fields, EVENT_TAGS);
     entry->metadata = take_repeated(&fields, EVENT_METADATA);
     wire_take_bytes(&fields, EVENT_DATA, &entry->data);
-    entry->append_end += entry->position;
     return fields.size == 0;
 }
 

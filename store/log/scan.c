@@ -337,6 +337,19 @@ enum status scan_next(struct scan *scan, const struct entry **result, struct err
     return STATUS_OK;
 }
 
+const struct entry *scan_skim(struct scan *scan)
+{
+    struct entry *entry = &scan->entry;
+    struct span rest = scan->entries;
+    if (window_is_empty(scan->window) || !entry_skim(&rest, entry) ||
+        entry->position != scan->window.after + 1 || stream_is_own(entry->stream) ||
+        entry->sealed.size > 0)
+        return NULL;
+    scan->entries = rest;
+    scan->window.after++;
+    return entry;
+}
+
 enum status scan_find(struct scan *scan, const struct entry **entry, struct error *error)
 {
     do

@@ -27,12 +27,9 @@ struct boundary {
     size_t count;
 };
 
-enum status batch_add(const struct view *view, struct buffer *response, struct error *error)
+static enum status add_erasure(const struct view *view, struct buffer *response,
+                               struct error *error)
 {
-    if (view->event.size > 0)
-        wire_add_bytes_field(response, EVENTS_FIELD, view->event);
-    if (!view->is_erasure)
-        return STATUS_OK;
     struct arena arena = {0};
     Quipu__V1__Erasure *erasure;
     enum status status = erasure_read(view->entry, &arena, &erasure, error);
@@ -44,6 +41,13 @@ enum status batch_add(const struct view *view, struct buffer *response, struct e
         message_pack_field(ERASURES_FIELD, erasure, response);
     arena_free(&arena);
     return status;
+}
+
+enum status batch_add(const struct view *view, struct buffer *response, struct error *error)
+{
+    if (view->event.size > 0)
+        wire_add_bytes_field(response, EVENTS_FIELD, view->event);
+    return view->is_erasure ? add_erasure(view, response, error) : STATUS_OK;
 }
 
 /* In two steps, as doubling would copy a full response about once more. */
@@ -60,9 +64,11 @@ static enum status fill(struct cursor *cursor, struct buffer *response, struct b
     struct boundary last = {0};
     size_t target_bytes =
         budget_response_target(cursor->is_long ? LONG_BATCH_TARGET_BYTES : BATCH_TARGET_BYTES);
+    bool may_skim = cursor_may_skim(cursor);
     while (!cursor_is_done(cursor)) {
-        const struct view *view;
-        TRY(cursor_next(cursor, &view, error));
+        const struct view *view = may_skim ? cursor_skim(cursor) : NULL;
+        if (view == NULL)
+            TRY(cursor_next(cursor, &view, error));
         if (view == NULL) {
             if (cursor->scan.direction == DB_FORWARDS &&
                 cursor->scan.window.after < last.append_end)

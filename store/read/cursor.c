@@ -42,13 +42,20 @@ static bool is_in_time(const struct cursor *cursor, const struct entry *entry)
                                 is_within(entry_occurred_at(entry), cursor->occurred));
 }
 
+static bool may_upcast(struct cursor *cursor)
+{
+    if (cursor->shape.is_raw)
+        return false;
+    if (cursor->schema == NULL)
+        cursor->schema = store_schema(cursor->store, NULL);
+    return schema_has_upcasters(cursor->schema);
+}
+
 /* NULL if the event is at the version that the reader wants. */
 static const struct upcast *upcast_if_old(struct cursor *cursor, const struct view *view)
 {
     const struct entry *entry = view->entry;
-    if (cursor->schema == NULL)
-        cursor->schema = store_schema(cursor->store, NULL);
-    if (!schema_has_upcasters(cursor->schema))
+    if (!may_upcast(cursor))
         return NULL;
     struct rules rules = rules_of_type(schema_rules(cursor->schema), entry->type);
     uint64_t version = chain_latest_version(rules);
@@ -105,7 +112,7 @@ static enum status make_view(struct cursor *cursor, const struct entry *entry, s
             start_unsealing(cursor);
         TRY(unsealer_open(cursor->unsealer, entry, &view->opened, error));
     }
-    const struct upcast *upcast = cursor->shape.is_raw ? NULL : upcast_if_old(cursor, view);
+    const struct upcast *upcast = upcast_if_old(cursor, view);
     if (view->opened == NULL && upcast == NULL)
         return STATUS_OK;
     cursor->rendered.size = 0;
@@ -131,6 +138,22 @@ enum status cursor_next(struct cursor *cursor, const struct view **view, struct 
     TRY(make_view(cursor, entry, error));
     *view = &cursor->view;
     return STATUS_OK;
+}
+
+bool cursor_may_skim(struct cursor *cursor)
+{
+    return cursor->scan.direction == DB_FORWARDS && query_needs_whole_log(cursor->scan.query) &&
+           !cursor->by_time && caller_reads_all(cursor->caller) && !may_upcast(cursor);
+}
+
+const struct view *cursor_skim(struct cursor *cursor)
+{
+    const struct entry *entry = cursor->limit > 0 ? scan_skim(&cursor->scan) : NULL;
+    if (entry == NULL)
+        return NULL;
+    cursor->limit--;
+    cursor->view = (struct view){.entry = entry, .event = entry->event};
+    return &cursor->view;
 }
 
 bool cursor_is_done(const struct cursor *cursor)

@@ -64,6 +64,14 @@ void cursor_add_erasures(struct cursor *cursor, const struct query *erasures, st
 MUST_USE enum status cursor_next(struct cursor *cursor, const struct view **view,
                                  struct error *error);
 
+/* True if its reader gets every user's event, and those that are not sealed just as they are
+ * stored. That holds until the cursor rests. */
+bool cursor_may_skim(struct cursor *cursor);
+
+/* For such a cursor: the next event, with its entry read only up to the position. NULL leaves the
+ * step to `cursor_next`. */
+const struct view *cursor_skim(struct cursor *cursor);
+
 bool cursor_is_done(const struct cursor *cursor);
 
 /* Releases all that the cursor holds, which an Erase may be waiting for. It can go on later. */
