@@ -25,6 +25,13 @@ enum {
     LARGE_RESPONSE_BYTES = 64 * 1024
 };
 
+/* Responses halve with each step of their room that is held, so a few slow readers cost the others
+ * little. A step is larger than a response, or a lone reader would halve its own. */
+enum {
+    LARGEST_PART_OF_ROOM = 16,
+    STEPS_OF_ROOM = 14
+};
+
 static size_t total_bytes = (size_t)512 * 1024 * 1024;
 static _Atomic size_t request_bytes;
 static _Atomic size_t held_bytes;
@@ -96,7 +103,9 @@ size_t budget_held_response_bytes(void)
 
 size_t budget_response_target(size_t wanted)
 {
-    return held_bytes < budget_bytes(BUDGET_RESPONSES) / 4 ? wanted : SMALL_RESPONSE_BYTES;
+    size_t room = budget_bytes(BUDGET_RESPONSES);
+    size_t halvings = smaller(held_bytes / (room / STEPS_OF_ROOM), STEPS_OF_ROOM);
+    return smaller(wanted, larger(room / LARGEST_PART_OF_ROOM >> halvings, SMALL_RESPONSE_BYTES));
 }
 
 enum status budget_admit_response(struct buffer *response, struct error *error)

@@ -42,7 +42,7 @@ size_t budget_held_response_bytes(void);
 /* Counts a response that is built and not yet handed over, in place of the one in `*counted`. */
 void budget_count_built(size_t *counted, size_t size);
 
-/* How large to make a response: `wanted`, or little while those that wait are piling up. */
+/* How large to make a response: `wanted`, or less the more room those that wait have taken. */
 size_t budget_response_target(size_t wanted);
 
 /* Frees and refuses a large response while those that wait have used their share up. */

@@ -58,12 +58,10 @@ static void make_room(struct buffer *response, size_t event_bytes, size_t target
                    less_or_none(FIRST_BYTES + (is_small ? 0 : target_bytes), response->size));
 }
 
-static enum status fill(struct cursor *cursor, struct buffer *response, struct batch *batch,
-                        struct error *error)
+static enum status fill(struct cursor *cursor, size_t target_bytes, struct buffer *response,
+                        struct batch *batch, struct error *error)
 {
     struct boundary last = {0};
-    size_t target_bytes =
-        budget_response_target(cursor->is_long ? LONG_BATCH_TARGET_BYTES : BATCH_TARGET_BYTES);
     bool may_skim = cursor_may_skim(cursor);
     while (!cursor_is_done(cursor)) {
         const struct view *view = may_skim ? cursor_skim(cursor) : NULL;
@@ -103,7 +101,13 @@ enum status batch_fill(struct cursor *cursor, struct buffer *response, struct ba
                        struct error *error)
 {
     *batch = (struct batch){0};
-    enum status status = fill(cursor, response, batch, error);
+    size_t target_bytes =
+        budget_response_target(cursor->is_long ? LONG_BATCH_TARGET_BYTES : BATCH_TARGET_BYTES);
+    /* Ahead, or many threads at once could each take the same room. */
+    size_t counted = 0;
+    budget_count_built(&counted, cursor->is_long ? target_bytes : 0);
+    enum status status = fill(cursor, target_bytes, response, batch, error);
+    budget_count_built(&counted, 0);
     cursor_rest(cursor);
     /* The budget counts only what it holds. */
     buffer_limit_room(response, larger(response->size, FIRST_BYTES));

@@ -6,7 +6,7 @@
 /* Large enough to make the cost of a response small, and small enough to stay in the cache. */
 enum {
     BATCH_TARGET_BYTES = 256 * 1024,
-    LONG_BATCH_TARGET_BYTES = 1024 * 1024
+    LONG_BATCH_TARGET_BYTES = 2 * 1024 * 1024
 };
 
 struct batch {

@@ -95,6 +95,21 @@ def test_stalled_readers_hold_back_large_reads_only_and_only_while_they_stay(sta
     assert len(store.read("film-1")) == 8
 
 
+def test_a_few_stalled_replays_leave_others_their_large_responses(start_server):
+    server = start_server(build=PLAIN_BUILD)
+    store = Store(server)
+    store.batch([request(part("cart-7", [blob(KIB)]))] * 50)
+    for _ in range(16):
+        store.batch([request(part("film-1", [blob(32 * KIB)]))] * 32)
+    stalled = []
+    for _ in range(10):
+        stalled.append(small_windows(store).read_responses("film-1"))
+        stalled[-1].take(160)
+    wait_until(lambda: metrics(server)["quipu_waiting_response_bytes"] >= 8 * MIB)
+
+    assert [len(response.events) for response in store.read_responses("cart-7")] == [50]
+
+
 @pytest.mark.parametrize("mib", [256, pytest.param(512, marks=pytest.mark.long)])
 def test_a_mixed_flood_meets_push_back_and_not_growth(start_server, mib):
     server = start_server("--memory", f"{mib}MiB", build=PLAIN_BUILD)
