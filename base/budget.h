@@ -39,7 +39,7 @@ void budget_hold_response(size_t size);
 void budget_free_response(void *response, size_t size);
 size_t budget_held_response_bytes(void);
 
-/* Counts a response that is built and not yet handed over, in place of the one in `*counted`. */
+/* Counts a response that is not yet handed over, or room for one, in place of `*counted`. */
 void budget_count_built(size_t *counted, size_t size);
 
 /* How large to make a response: `wanted`, or less the more room those that wait have taken. */

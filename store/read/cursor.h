@@ -64,8 +64,8 @@ void cursor_add_erasures(struct cursor *cursor, const struct query *erasures, st
 MUST_USE enum status cursor_next(struct cursor *cursor, const struct view **view,
                                  struct error *error);
 
-/* True if its reader gets every user's event, and those that are not sealed just as they are
- * stored. That holds until the cursor rests. */
+/* True if it goes forwards, and its reader gets every user's event just as it is stored, unless
+ * that is sealed. That holds until the cursor rests. */
 bool cursor_may_skim(struct cursor *cursor);
 
 /* For such a cursor: the next event, with its entry read only up to the position. NULL leaves the
