@@ -92,7 +92,8 @@ void budget_free_response(void *response, size_t size)
 
 void budget_count_built(size_t *counted, size_t size)
 {
-    held_bytes += size - *counted;
+    if (size != *counted)
+        held_bytes += size - *counted;
     *counted = size;
 }
 

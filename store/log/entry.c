@@ -72,31 +72,15 @@ static inline struct span take_repeated(struct span *fields, enum event_field nu
     return span_between(start, fields->data);
 }
 
-/* Leaves `*fields` with those after the position. */
-static bool read_start(struct span *entries, struct entry *entry, struct span *fields)
+FLATTENED bool entry_read(struct span *entries, struct entry *entry)
 {
     if (!entry_skip(entries, entry))
         return false;
-    *fields = entry->event;
-    if (!wire_take_bytes(fields, EVENT_STREAM, &entry->stream) ||
-        !wire_take_integer(fields, EVENT_VERSION, &entry->version) ||
-        !wire_take_integer(fields, EVENT_POSITION, &entry->position))
-        return false;
-    entry->append_end += entry->position;
-    return true;
-}
-
-FLATTENED bool entry_skim(struct span *entries, struct entry *entry)
-{
-    struct span fields;
-    return read_start(entries, entry, &fields);
-}
-
-FLATTENED bool entry_read(struct span *entries, struct entry *entry)
-{
-    struct span fields;
+    struct span fields = entry->event;
     struct span id;
-    if (!read_start(entries, entry, &fields) ||
+    if (!wire_take_bytes(&fields, EVENT_STREAM, &entry->stream) ||
+        !wire_take_integer(&fields, EVENT_VERSION, &entry->version) ||
+        !wire_take_integer(&fields, EVENT_POSITION, &entry->position) ||
         !wire_take_bytes(&fields, EVENT_RECORDED_AT, &entry->recorded_at) ||
         !wire_take_bytes(&fields, EVENT_TYPE, &entry->type) ||
         !wire_take_integer(&fields, EVENT_SCHEMA_VERSION, &entry->schema_version) ||
@@ -108,6 +92,7 @@ FLATTENED bool entry_read(struct span *entries, struct entry *entry)
     entry->tags = take_repeated(&fields, EVENT_TAGS);
     entry->metadata = take_repeated(&fields, EVENT_METADATA);
     wire_take_bytes(&fields, EVENT_DATA, &entry->data);
+    entry->append_end += entry->position;
     return fields.size == 0;
 }
 

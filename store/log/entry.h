@@ -51,9 +51,6 @@ void entry_write(struct buffer *output, const struct entry_parts *parts);
 /* Takes the first entry from `*entries`. False if it is malformed. */
 MUST_USE bool entry_read(struct span *entries, struct entry *entry);
 
-/* As `entry_read`, but stops after the position. */
-MUST_USE bool entry_skim(struct span *entries, struct entry *entry);
-
 /* As `entry_read`, but sets only `entry->bytes` for certain, and is quicker. */
 MUST_USE bool entry_skip(struct span *entries, struct entry *entry);
 

@@ -341,7 +341,7 @@ const struct entry *scan_skim(struct scan *scan)
 {
     struct entry *entry = &scan->entry;
     struct span rest = scan->entries;
-    if (window_is_empty(scan->window) || !entry_skim(&rest, entry) ||
+    if (window_is_empty(scan->window) || !entry_read(&rest, entry) ||
         entry->position != scan->window.after + 1 || stream_is_own(entry->stream) ||
         entry->sealed.size > 0)
         return NULL;

@@ -62,9 +62,9 @@ struct scan {
  */
 MUST_USE enum status scan_next(struct scan *scan, const struct entry **entry, struct error *error);
 
-/* A quicker step for a scan that goes forwards through the whole log. Gives the next entry as
- * `entry_skim` does, if that is at hand, a user's and not sealed. Otherwise it gives NULL and
- * leaves the step to `scan_next`. */
+/* A quicker step for a scan that goes forwards through the whole log. Gives the next entry if that
+ * is at hand, a user's and not sealed. Otherwise it gives NULL and leaves the step to `scan_next`.
+ */
 const struct entry *scan_skim(struct scan *scan);
 
 /* As `scan_next`, but NULL means that there is no further match. */

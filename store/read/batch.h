@@ -3,7 +3,8 @@
 
 #include "store/read/cursor.h"
 
-/* Large enough to make the cost of a response small, and small enough to stay in the cache. */
+/* Large enough to make the cost of a response small, and small enough to stay in the cache. A long
+ * read gains more from having fewer. */
 enum {
     BATCH_TARGET_BYTES = 256 * 1024,
     LONG_BATCH_TARGET_BYTES = 2 * 1024 * 1024

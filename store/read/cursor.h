@@ -68,8 +68,7 @@ MUST_USE enum status cursor_next(struct cursor *cursor, const struct view **view
  * that is sealed. That holds until the cursor rests. */
 bool cursor_may_skim(struct cursor *cursor);
 
-/* For such a cursor: the next event, with its entry read only up to the position. NULL leaves the
- * step to `cursor_next`. */
+/* For such a cursor: the next event, or NULL to leave the step to `cursor_next`. */
 const struct view *cursor_skim(struct cursor *cursor);
 
 bool cursor_is_done(const struct cursor *cursor);

@@ -1,10 +1,11 @@
-"""A read of the whole log passes most events on after a glance at each. These put the exceptions
+"""A read of the whole log passes most events on by a shortcut. These put the exceptions
 right behind such an event, in the same record."""
 
 import json
 
+from harness.faults import edit_db
 from harness.personal import EMAIL, signed_up
-from harness.store import event, part, positions, query, request
+from harness.store import event, part, positions, query, refused, request
 from harness.upcasters import move
 
 
@@ -36,3 +37,13 @@ def test_an_old_event_among_others_is_upcast_unless_the_read_is_raw(store):
     store.apply({"upcasters": [{"type": "Priced", "from": 1, "steps": [move("/a", "/b")]}]})
     assert [json.loads(each.data) for each in store.read()] == [{}, {"b": 1}, {}]
     assert [json.loads(each.data) for each in store.read(raw=True)] == [{}, {"a": 1}, {}]
+
+
+def test_a_malformed_event_among_others_is_an_error(store, server):
+    store.append("cart-1", [event(), event("Other"), event()])
+    server.stop()
+    key, record = list(edit_db(server.data, "log").items())[-1]
+    edit_db(server.data, "log", key, record.replace(b"\x2a\x05Other", b"\x7a\x05Other"))
+    server.start()
+    with refused("DAMAGED"):
+        store.read()

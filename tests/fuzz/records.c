@@ -92,10 +92,7 @@ static void fuzz_entries(struct span input, struct arena *arena)
 {
     struct span skipped = input;
     for (struct entry entry, outline; entry_read(&input, &entry);) {
-        struct span skimmed = skipped;
         CHECK(entry_skip(&skipped, &outline) && skipped.size == input.size);
-        CHECK(entry_skim(&skimmed, &outline) && skimmed.size == input.size &&
-              outline.position == entry.position && outline.append_end == entry.append_end);
         check_fields(entry.event);
         check_rewritten(&entry);
         CHECK(open_values(&entry, false, arena).size == 0);
